@@ -52,6 +52,8 @@ class Interpreter:
             return bare or UNSURE
         if bare.tool == DOCUMENTS:
             return _document_search(clause, focus, follows=asks[0][0] == SAME)
+        if declined := _changes_by_amount(bare, clause, domain):
+            return declined
         if bare.tool in MEMORY_TOOLS:
             return memory_request(bare, clause, message, self.naming) or UNSURE
         focus = with_last_place(focus, clause, self.conversation)
@@ -67,7 +69,8 @@ class Interpreter:
                 old = first_asked_about(span, self.conversation) if asks[0][0] == SAME else None
                 focus = Focus(request=old)
                 asks = [pair for pair in asks if old or pair[0] != SAME]
-            return self.checked(self._built(clause.with_spans(spans), message, focus, asks))
+            built = self._built(clause.with_spans(spans), message, focus, asks)
+            return _changes_by_amount(built, clause, domain) or self.checked(built)
         except Unclear as unclear:
             raise questions.about_missing(
                 unclear.dimension, unclear.draft or bare, unclear.keys, self.naming
@@ -140,6 +143,18 @@ class Interpreter:
                 return rival, other
             raise questions.about_ask([ask, rival], message, self.naming)
         return ask, _in_full(request, self.naming.domain) if asks[0][1] < _SURE else request
+
+
+def _changes_by_amount(request: Request, clause: Clause, domain: Domain) -> Request | None:
+    """The refusal for "write off 6", which a tool that sets a level would read as "set to 6"."""
+    tool = domain.tool.get(request.tool)
+    if not (tool and tool.writes):
+        return None
+    groups = ("loss", "by_amount") if "text" in tool.takes else ("loss",)
+    if any(clause.follows("level.before", span.start) for span in clause.of_kind("number")):
+        return None
+    cue = next((cue for cue in clause.cues if cue.group in groups), None)
+    return Request(tool=SAY, text=cue.name) if cue else None
 
 
 def _in_full(request: Request, domain: Domain) -> Request:

@@ -65,7 +65,8 @@ ACTIONS: tuple[Tool, ...] = (
     ),
     writing_tool(
         "correct_count",
-        "Set one product's stock at a location to the quantity counted. The text is the reason.",
+        "Set one product's stock at a location to the quantity counted. The text is the reason. "
+        "Never for a write-off or another change by an amount.",
         draft_count,
         filters=("product", "location"),
         takes=("quantity", "text"),

@@ -203,3 +203,28 @@ def test_what_the_tables_do_not_record_gets_no_figure(chat, message):
 @pytest.mark.parametrize(("words", "op"), [("少过", "<"), ("多过", ">")])
 def test_a_dialect_comparison_keeps_its_direction(chat, words, op):
     assert chat(f"约克哪些商品库存{words}15件")[0]["thresholds"] == [{"op": op, "value": 15}]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "write off 3 harmonicas at York, they got wet",
+        "decrease the harmonica stock in Bath by 2",
+        "knock off 4 harmonicas from Bristol's count",
+        "add 5 to the harmonica count at York",
+        "约克的口琴盘亏3个",
+        "巴斯口琴库存减2个",
+        "布里斯托的陀螺要报废7个",
+    ],
+)
+def test_a_change_by_an_amount_is_never_proposed_as_a_count(chat, message):
+    chat(message)
+    assert chat.reply.status in ("declined", "clarify"), chat.reply.text
+
+
+@pytest.mark.parametrize(
+    "message", ["set harmonicas at York to 3, some were broken", "约克的口琴库存改成3个，摔坏了"]
+)
+def test_a_count_may_give_damage_as_its_reason(chat, message):
+    (step,) = chat(message)
+    assert (step["tool"], step["quantity"]) == ("correct_count", 3)
