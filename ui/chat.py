@@ -27,6 +27,8 @@ class Chat:
         self.sidebar = sidebar
         # The browser holds this, so it survives a restart. `Visit.history` checks whose it is.
         self.thread = gr.Textbox(visible="hidden", elem_id="thread")
+        # The proposal that this page shows. Another tab may have made a newer one.
+        self.shown = gr.Textbox(visible="hidden")
         with gr.Column(elem_id="scroller"):
             self.log = panel("log")
             self.brief = panel("brief")
@@ -34,9 +36,10 @@ class Chat:
         self.box = gr.Textbox(
             elem_id="box", show_label=False, container=False, max_lines=5, submit_btn=True
         )
-        self.outputs = [self.sidebar, self.thread, self.log, self.brief, self.progress, self.box]
+        panels = [self.sidebar, self.log, self.brief, self.progress]
+        self.outputs = [*panels, self.thread, self.shown, self.box]
 
-        self.box.submit(self.typed, [self.box, self.thread], self.outputs, **QUIET)
+        self.box.submit(self.typed, [self.box, self.thread, self.shown], self.outputs, **QUIET)
         self.box.stop(self.stop, **QUIET)
         self.log.ask(self.clicked, self.thread, self.outputs, **QUIET)
         self.log.earlier(self.show_all, self.thread, self.outputs, **QUIET)
@@ -70,22 +73,18 @@ class Chat:
             visit.runner.erase(sent(event))
         yield from self.show(visit, thread)
 
-    def typed(self, message: str, thread: str, request: gr.Request) -> Iterator[Updates]:
+    def typed(
+        self, message: str, thread: str, shown: str, request: gr.Request
+    ) -> Iterator[Updates]:
         visit = self._site.visit(request)
         if message and message.strip():
-            yield from self._ask(visit, message, thread, request, typed=True)
+            yield from self._ask(visit, message, thread, shown or "", request, typed=True)
         else:
             yield {self.box: ""}
 
     def clicked(self, thread: str, event: gr.EventData, request: gr.Request) -> Iterator[Updates]:
-        visit, proposal = self._site.visit(request), sent(event, "proposal") or None
-        turns = visit.history(thread)
-        if proposal and (not turns or turns[-1].proposal != proposal):
-            # A button left behind in another tab. Sending it would drop a newer proposal.
-            gr.Info(visit.say("chat.stale"), title="")
-            yield from self.show(visit, thread)
-        else:
-            yield from self._ask(visit, sent(event), thread, request, proposal=proposal)
+        visit = self._site.visit(request)
+        yield from self._ask(visit, sent(event), thread, sent(event, "proposal"), request)
 
     def stop(self, request: gr.Request) -> None:
         name = self._site.visit(request).login.name
@@ -98,12 +97,19 @@ class Chat:
         visit: Visit,
         message: str,
         thread: str,
+        proposal: str,
         request: gr.Request,
         *,
         typed: bool = False,
-        proposal: str | None = None,
     ) -> Iterator[Updates]:
+        """`proposal` is the one that the page shows, and is empty when it shows none."""
         earlier = visit.history(thread)
+        waiting = (earlier[-1].proposal or "") if earlier else ""
+        if proposal != waiting and visit.runner.services.reader.agrees(message) is not None:
+            # A yes or no in a tab that was left behind must not settle a newer proposal.
+            gr.Info(visit.say("chat.stale"), title="")
+            yield from self.show(visit, thread)
+            return
         thread = thread if earlier else uuid.uuid4().hex
         nodes: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         turn = visit.runner.new_turn(visit.login.name)
@@ -150,13 +156,14 @@ class Chat:
             next=offers.next_questions(visit, turns) if turns else [],
         )
         thread = turns[0].thread if turns else ""
-        return {self.log: log, self.progress: "", **self._beside(visit, thread)}
+        shown = (turns[-1].proposal or "") if turns else ""
+        return {self.log: log, self.progress: "", **self._beside(visit, thread, shown)}
 
-    def _beside(self, visit: Visit, thread: str) -> Updates:
+    def _beside(self, visit: Visit, thread: str, shown: str = "") -> Updates:
         threads = visit.runner.transcript.threads(visit.login.name, _MOST_THREADS)
         signed_in = not self._site.access.is_open()
         listed = visit.render("sidebar", threads=threads, current=thread, signed_in=signed_in)
-        return {self.sidebar: listed, self.thread: thread}
+        return {self.sidebar: listed, self.thread: thread, self.shown: shown}
 
 
 # So that a reload, or a bookmark, comes back to the same conversation.

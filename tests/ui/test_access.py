@@ -128,7 +128,7 @@ def test_nobody_reads_continues_confirms_or_deletes_anothers_thread(library, cha
         *chat.pick(click(value="t"), request),
         chat.show_all("t", request),
         *chat.clicked("t", click(value="Confirm", proposal=theirs.proposal), request),
-        *chat.typed("yes", "t", request),
+        *chat.typed("yes", "t", theirs.proposal, request),
         *chat.erase("t", click(value="t"), request),
     ]
     assert theirs.message not in str([list(updates.values()) for updates in shown])
@@ -137,12 +137,29 @@ def test_nobody_reads_continues_confirms_or_deletes_anothers_thread(library, cha
     assert runner.services.storage.last_write() is None
 
 
+def test_a_typed_yes_confirms_only_the_proposal_that_its_page_shows(library, chat):
+    (name, request), runner = library.sign_up("manager"), library.runner
+    things = runner.services.reader.catalogue.things
+    book = next(iter(things["book"].values())).name
+    first, second, *_ = (branch.name for branch in things["branch"].values())
+    old, new = (
+        runner.run(f"Move {n} {book} from {first} to {second}", "tabs", runner.new_turn(name))
+        for n in (1, 2)
+    )
+    for shown in (old.proposal, ""):
+        *_, page = chat.typed("yes", "tabs", shown, sent_by(request))
+        assert runner.services.storage.last_write() is None
+        assert page[chat.shown] == new.proposal
+    list(chat.typed("yes", "tabs", new.proposal, sent_by(request)))
+    assert runner.services.storage.last_write() is not None
+
+
 def test_handlers_check_the_login_themselves(library, chat):
     _, staff = library.sign_up("staff")
     with gr.Blocks(analytics_enabled=False):
         data = Data(library.site)
     with pytest.raises(gr.Error, match="signed out"):
-        list(chat.typed(OVERDUE, "", sent_by({})))
+        list(chat.typed(OVERDUE, "", "", sent_by({})))
     for handler in (data.preview, partial(data.load, {}), data.discard, data.remove_document):
         with pytest.raises(gr.Error, match="Only a manager"):
             list(handler({}, sent_by(staff)))
@@ -173,7 +190,7 @@ def test_memories_are_seen_and_erased_only_by_their_owner(library):
 
 
 def test_a_conversation_and_its_download_survive_a_restart(library, chat, serve):
-    *_, last = chat.typed(OVERDUE, "", sent_by({}))
+    *_, last = chat.typed(OVERDUE, "", "", sent_by({}))
     thread = last[chat.thread]
     [exchange] = library.runner.transcript.read(thread)
     restarted = serve(domain="library")
@@ -185,6 +202,6 @@ def test_a_conversation_and_its_download_survive_a_restart(library, chat, serve)
 
 def test_a_message_that_is_too_long_goes_back_into_the_box(chat):
     message = "why " * 2000
-    *_, last = chat.typed(message, "", sent_by({}))
+    *_, last = chat.typed(message, "", "", sent_by({}))
     assert "shorter" in last[chat.log]
     assert last[chat.box]["value"] == message
