@@ -4,6 +4,7 @@ with assistant.open() as shop:
     print(shop.ask("What is running low?").text)
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,9 @@ if TYPE_CHECKING:
     from assistant.api import Assistant, AssistantError, Reply, open
 
 __all__ = ["Assistant", "AssistantError", "Reply", "open"]
+
+# ONNX Runtime makes a device id and queues telemetry, unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 def __getattr__(name: str) -> Any:

@@ -168,3 +168,10 @@ def test_importing_the_package_loads_none_of_the_stack():
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert done.stdout.strip() == "set()"
+
+
+def test_onnx_runtimes_telemetry_is_off_before_it_can_be_imported(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    code = "import os, sys, assistant; print(os.environ[sys.argv[1]], 'onnxruntime' in sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", code, "ORT_DISABLE_TELEMETRY"])
+    assert printed.split() == [b"1", b"False"]
