@@ -4,10 +4,10 @@ import asyncio
 import uuid
 from typing import Any, Self
 
-from assistant.engine.errors import AssistantError
-from assistant.engine.graph import Graph
-from assistant.engine.reply import Reply
-from assistant.engine.turn import DEFAULT_USER
+from assistant.agent.graph import Graph
+from assistant.engine.core.errors import AssistantError
+from assistant.engine.core.reply import Reply
+from assistant.engine.core.turn import DEFAULT_USER
 from assistant.hosting import Host
 from assistant.settings import Settings, load_settings
 

@@ -8,16 +8,16 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from assistant.domains import claim_store, find_domain
-from assistant.engine.domain import Domain
-from assistant.engine.plan import Request
+from assistant.engine.core.plan import Request
+from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.storage.home import Storage, open_storage
-from assistant.engine.tools import ToolContext
 from assistant.settings import Settings
 
 if TYPE_CHECKING:
+    from assistant.agent.runner import Runner
+    from assistant.agent.services import Services
     from assistant.engine.chat_model.client import ChatModel
-    from assistant.engine.runner import Runner
-    from assistant.engine.services import Services
 
 
 def load_domain(settings: Settings) -> Domain:
@@ -44,7 +44,7 @@ def open_current_storage(settings: Settings, domain: Domain) -> Storage:
 
 
 def open_demo_storage(settings: Settings, domain: Domain) -> Storage:
-    from assistant.engine.demo_store import open_demo
+    from assistant.engine.domain.demo_store import open_demo
 
     return open_demo(settings.home / f"{domain.name}-demo", domain, settings.current_date())
 
@@ -59,18 +59,18 @@ def open_runner(
 ) -> "Runner":
     """Put the assistant together. Tests and demos pass in the parts that they change."""
     # These bring in LangGraph, which `import` and `export` should not wait for.
+    from assistant.agent.runner import Runner
+    from assistant.agent.services import Limits, Services
+    from assistant.engine.core.wording import Wording
+    from assistant.engine.domain.naming import Naming
     from assistant.engine.knowledge.base import KnowledgeBase
     from assistant.engine.knowledge.embeddings import load_embeddings, load_reranker
     from assistant.engine.memory.likeness import Likeness
     from assistant.engine.memory.long_term import Memories
     from assistant.engine.memory.tiers import MemoryLimits
-    from assistant.engine.naming import Naming
+    from assistant.engine.mentions.reader import Reader
     from assistant.engine.planning.embedded import EmbeddedPlanner
-    from assistant.engine.planning.reader import Reader
-    from assistant.engine.runner import Runner
-    from assistant.engine.services import Limits, Services
     from assistant.engine.storage.threads import Threads
-    from assistant.engine.wording import Wording
 
     # First, so that a missing key is reported before anything is opened.
     model = _open_model(settings, settings.model, baseline) if settings.model else None

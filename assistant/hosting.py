@@ -3,10 +3,10 @@
 import threading
 from contextlib import ExitStack
 
+from assistant.agent.runner import Runner
 from assistant.bootstrap import open_own_storage, open_runner
-from assistant.engine.demo_store import renew_demo
-from assistant.engine.errors import AssistantError
-from assistant.engine.runner import Runner
+from assistant.engine.core.errors import AssistantError
+from assistant.engine.domain.demo_store import renew_demo
 from assistant.engine.storage.home import Storage
 from assistant.settings import Settings
 

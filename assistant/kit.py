@@ -3,11 +3,14 @@
 A domain that takes nothing from `assistant.engine` is safe from changes inside the engine.
 """
 
-from assistant.engine.demo_files import demo_from_csv
-from assistant.engine.domain import Domain
-from assistant.engine.errors import Refusal
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import Period, Request
+from assistant.engine.core.result import Chart, Result
+from assistant.engine.core.shipped import shipped
+from assistant.engine.domain.demo_files import demo_from_csv
+from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.tools import Report, Tool, ToolContext
 from assistant.engine.importing.declarations import Imports, Link, Target
-from assistant.engine.plan import Period, Request
 from assistant.engine.queries.coverage import require_rows
 from assistant.engine.queries.declarations import (
     Condition,
@@ -19,11 +22,8 @@ from assistant.engine.queries.declarations import (
     Record,
 )
 from assistant.engine.queries.scope import Scope
-from assistant.engine.result import Chart, Result
-from assistant.engine.shipped import shipped
 from assistant.engine.storage.columns import Money, days_between
 from assistant.engine.storage.schema import Schema
-from assistant.engine.tools import Report, Tool, ToolContext
 
 __all__ = [
     "Chart",

@@ -10,8 +10,8 @@ from typing import Any
 from platformdirs import user_cache_path, user_data_path
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from assistant.engine.errors import AssistantError
-from assistant.engine.wording import read_toml
+from assistant.engine.core.errors import AssistantError
+from assistant.engine.core.wording import read_toml
 
 _APP = "inventory-assistant"
 _FILE = "assistant.toml"

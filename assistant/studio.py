@@ -1,7 +1,7 @@
 """The entry that langgraph.json names, for `langgraph dev` and LangGraph's server."""
 
+from assistant.agent.graph import build_graph
 from assistant.bootstrap import open_runner
-from assistant.engine.graph import build_graph
 from assistant.settings import load_settings
 
 # The server imports this module once, and brings a checkpointer of its own.

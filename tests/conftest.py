@@ -1,11 +1,14 @@
 """Keeps every test away from the developer's settings and data, and opens the library domain."""
 
 import os
+from contextlib import closing
 from datetime import date
 
 import pytest
+from sqlalchemy import delete, insert, select
 
 from assistant.bootstrap import open_runner
+from assistant.domains.library.tables import copies
 from assistant.settings import load_settings
 from tests.backends import ON_POSTGRESQL, dropping_new_databases, open_on_server
 
@@ -37,7 +40,7 @@ def _backend():
     """The product keeps the demo in SQLite, so its move to the back end under test is patched."""
     with pytest.MonkeyPatch.context() as patch, dropping_new_databases():
         if ON_POSTGRESQL:
-            patch.setattr("assistant.engine.demo_store.open_storage", open_on_server)
+            patch.setattr("assistant.engine.domain.demo_store.open_storage", open_on_server)
         yield
 
 
@@ -59,3 +62,24 @@ def runner(settings):
     runner = open_runner(settings)
     yield runner
     runner.close()
+
+
+@pytest.fixture(scope="session")
+def _library(_clean_environment, tmp_path_factory):
+    settings = load_settings({"domain": "library", "home": tmp_path_factory.mktemp("library")})
+    with closing(open_runner(settings)) as runner:
+        yield runner
+
+
+@pytest.fixture
+def library(_library):
+    """Like `runner`, but opened once. Its copies, and the threads that Chat uses, are put back."""
+    data = _library.services.storage.data
+    with data.read() as connection:
+        rows = [row._asdict() for row in connection.execute(select(copies))]
+    yield _library
+    with data.write() as connection:
+        connection.execute(delete(copies))
+        connection.execute(insert(copies), rows)
+    for thread in ("t", "another"):
+        _library.erase(thread)

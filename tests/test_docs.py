@@ -8,9 +8,9 @@ import click
 import pytest
 
 import assistant
+from assistant.agent.state import State
 from assistant.cli import main
-from assistant.engine.reply import Reply, Status
-from assistant.engine.state import State
+from assistant.engine.core.reply import Reply, Status
 from assistant.settings import Settings
 
 ROOT = Path(__file__).parents[1]

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from starlette.requests import HTTPConnection
 
-from assistant.engine.logins import Login, Logins
-from assistant.engine.turn import DEFAULT_USER
+from assistant.engine.core.turn import DEFAULT_USER
+from assistant.engine.storage.logins import Login, Logins
 
 COOKIE = "assistant-session"
 SESSION_SECONDS = 12 * 3600

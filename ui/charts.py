@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from itertools import groupby
 
-from assistant.engine.result import Chart
-from assistant.engine.wording import number
+from assistant.engine.core.result import Chart
+from assistant.engine.core.wording import number
 from ui.tables import places_for, set_cell
 
 _GRID_LINES = 4

@@ -8,8 +8,8 @@ from typing import Any
 
 import gradio as gr
 
-from assistant.engine.transcript import Exchange
-from assistant.engine.turn import Turn
+from assistant.engine.core.turn import Turn
+from assistant.engine.storage.transcript import Exchange
 from ui import offers
 from ui.downloads import rows_on_offer
 from ui.site import Site, Visit

@@ -7,7 +7,7 @@ from typing import Any
 
 import gradio as gr
 
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.importing.options import Choices, ImportOptions
 from ui import offers
 from ui.holdings import holdings

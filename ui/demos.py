@@ -6,9 +6,10 @@ from functools import partial
 import gradio as gr
 
 from assistant.bootstrap import open_runner
-from assistant.engine.domain import Domain
-from assistant.engine.evaluation.playing import Played, open_player
+from assistant.engine.domain.domain import Domain
+from assistant.engine.evaluation.played import Played
 from assistant.engine.evaluation.scripts import Script, load_demos
+from assistant.player import open_player
 from ui.site import Site
 from ui.widgets import QUIET, panel, sent
 

@@ -9,12 +9,12 @@ from urllib.parse import quote
 from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse, Response
 
-from assistant.engine import plan
-from assistant.engine.errors import DeadlineExceeded, PassingFault, Refusal
+from assistant.engine.core import plan
+from assistant.engine.core.errors import DeadlineExceeded, PassingFault, Refusal
+from assistant.engine.core.reply import Table
 from assistant.engine.importing.exporting import write_csv
 from assistant.engine.queries.query import run_query
-from assistant.engine.reply import Table
-from assistant.engine.transcript import Exchange
+from assistant.engine.storage.transcript import Exchange
 from ui import offers
 from ui.site import Site, Visit
 

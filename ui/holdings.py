@@ -5,7 +5,7 @@ from datetime import date
 
 from sqlalchemy import Date, func, null, select
 
-from assistant.engine.services import Services
+from assistant.agent.services import Services
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from assistant.engine import small_talk
-from assistant.engine.errors import DeadlineExceeded, PassingFault, Refusal
+from assistant.engine.core.errors import DeadlineExceeded, PassingFault, Refusal
+from assistant.engine.core.plan import Request
+from assistant.engine.core.reply import Language
+from assistant.engine.core.result import Result
+from assistant.engine.domain import small_talk
+from assistant.engine.domain.naming import Naming
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.memory.tiers import Focus
-from assistant.engine.naming import Naming
-from assistant.engine.plan import Request
-from assistant.engine.reply import Language
-from assistant.engine.result import Result
-from assistant.engine.tools import ToolContext
-from assistant.engine.transcript import Exchange
+from assistant.engine.storage.transcript import Exchange
 from ui.site import Visit
 
 # A domain that has a reading tool with one of these names gets that view.

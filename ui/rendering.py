@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from assistant.engine.wording import Wording, capitalised, number
+from assistant.engine.core.wording import Wording, capitalised, number
 from ui.charts import draw
 from ui.tables import set_table
 

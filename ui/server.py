@@ -10,8 +10,8 @@ from contextlib import ExitStack, closing, suppress
 from typing import TYPE_CHECKING
 
 from assistant import bootstrap
-from assistant.engine.errors import AssistantError
-from assistant.engine.logins import Logins
+from assistant.engine.core.errors import AssistantError
+from assistant.engine.storage.logins import Logins
 from assistant.settings import Settings
 from ui.access import Access
 from ui.guard import Guard, is_loopback

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import gradio as gr
 from starlette.requests import HTTPConnection
 
-from assistant.engine.domain import Domain
-from assistant.engine.logins import Login
-from assistant.engine.runner import Runner
+from assistant.agent.runner import Runner
+from assistant.engine.core.wording import Wording, capitalised
+from assistant.engine.domain.domain import Domain
 from assistant.engine.storage.home import Storage
-from assistant.engine.transcript import Exchange
-from assistant.engine.wording import Wording, capitalised
+from assistant.engine.storage.logins import Login
+from assistant.engine.storage.transcript import Exchange
 from assistant.hosting import Host
 from ui.access import Access
 from ui.rendering import render

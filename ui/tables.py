@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from assistant.engine.reply import Cell, Table
-from assistant.engine.wording import number
+from assistant.engine.core.reply import Cell, Table
+from assistant.engine.core.wording import number
 
 _MOST_UNBROKEN_CHARS = 28
 _LARGE = 100

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from assistant.engine.errors import AssistantError, PassingFault
+from assistant.engine.core.errors import AssistantError, PassingFault
 from assistant.engine.importing.importer import import_files
 from assistant.engine.importing.options import ImportOptions
 from assistant.engine.importing.summary import Summary

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from assistant.engine.errors import AssistantError, PassingFault
+from assistant.engine.core.errors import AssistantError, PassingFault
 
 DEMO_NOTE = "Using the synthetic demo data. Load your own with: assistant import"
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from assistant import bootstrap
-from assistant.engine.domain import Domain
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
+from assistant.engine.domain.domain import Domain
 from assistant.engine.storage import backups
 from assistant.engine.storage.backend import parse_url
 from assistant.engine.storage.database import Database

@@ -10,8 +10,8 @@ from rich.console import Console
 from assistant.api import Assistant, AssistantError, Reply
 from assistant.cli import DEMO_NOTE
 from assistant.cli.printing import print_reply
-from assistant.engine.errors import PassingFault
-from assistant.engine.turn import DEFAULT_USER
+from assistant.engine.core.errors import PassingFault
+from assistant.engine.core.turn import DEFAULT_USER
 from assistant.settings import Settings
 
 _thread = click.option("--thread", help="Go on with this thread. Default: a new one.")

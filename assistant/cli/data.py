@@ -14,16 +14,16 @@ from sqlalchemy import Connection
 
 from assistant import bootstrap
 from assistant.cli import DEMO_NOTE
-from assistant.engine.catalogue import read_catalogue
-from assistant.engine.deadline import Deadline
-from assistant.engine.domain import Domain
-from assistant.engine.errors import AssistantError, Refusal
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.errors import AssistantError, Refusal
+from assistant.engine.core.turn import DEFAULT_USER
+from assistant.engine.core.wording import Wording
+from assistant.engine.domain.catalogue import read_catalogue
+from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.importing import importer
 from assistant.engine.importing.exporting import Rows, table_rows, write_csv, write_xlsx
 from assistant.engine.importing.options import Choices, ImportOptions
-from assistant.engine.tools import ToolContext
-from assistant.engine.turn import DEFAULT_USER
-from assistant.engine.wording import Wording
 from assistant.settings import Settings
 
 _PROGRESS_SECONDS = 3

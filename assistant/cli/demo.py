@@ -10,13 +10,13 @@ from rich.table import Table
 
 from assistant.bootstrap import load_domain, open_runner
 from assistant.cli.printing import plain, set_reply
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
+from assistant.engine.domain.validation import unknown_name
 from assistant.engine.evaluation.scripts import Script, load_demos
-from assistant.engine.validation import unknown_name
 from assistant.settings import Settings
 
 if TYPE_CHECKING:
-    from assistant.engine.evaluation.playing import Played
+    from assistant.engine.evaluation.played import Played
 
 _MOST_ROWS = 8
 
@@ -36,7 +36,7 @@ def demo(settings: Settings, name: str | None) -> None:
     if name not in (*demos, "all"):
         raise AssistantError(unknown_name("demo", name, [*demos, "all"]))
 
-    from assistant.engine.evaluation.playing import open_player
+    from assistant.player import open_player
 
     right = []
     today = settings.current_date()

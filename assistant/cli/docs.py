@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from assistant import bootstrap
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.knowledge.base import KnowledgeBase, document_name
 from assistant.engine.knowledge.embeddings import load_embeddings, load_reranker
 from assistant.settings import Settings

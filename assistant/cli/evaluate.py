@@ -10,11 +10,11 @@ from rich.table import Table
 
 from assistant.bootstrap import load_domain, open_runner
 from assistant.cli.printing import plain
-from assistant.engine.errors import AssistantError
-from assistant.engine.evaluation.playing import open_player
+from assistant.engine.core.errors import AssistantError
+from assistant.engine.domain.validation import unknown_name
 from assistant.engine.evaluation.scorecard import Scorecard, Share, run_case, score
 from assistant.engine.evaluation.scripts import Script, load_golden
-from assistant.engine.validation import unknown_name
+from assistant.player import open_player
 from assistant.settings import Settings
 
 _MODEL_REPEATS = 10
@@ -56,7 +56,7 @@ def evaluate(
     with open_player(domain, today, opener, settings.database_url) as player:
         quiet = not progress.is_terminal
         pending = track(scripts, "Scoring", console=progress, transient=True, disable=quiet)
-        card = score([run_case(script, player, repeats, reword) for script in pending])
+        card = score([run_case(script, player.play, repeats, reword) for script in pending])
 
     if as_json:
         click.echo(card.model_dump_json())

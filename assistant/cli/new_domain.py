@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from assistant.domains import shipped_domains
-from assistant.engine.domain_checks import DOMAIN_NAME
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
+from assistant.engine.domain.checks import DOMAIN_NAME
 
 _TEMPLATE = Path(__file__).with_name("template")
 

@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from assistant.engine.reply import Cell, Reply, Table
-from assistant.engine.wording import number
+from assistant.engine.core.reply import Cell, Reply, Table
+from assistant.engine.core.wording import number
 
 _MOST_ROWS = 25
 _CODE = re.compile(r"[A-Z\d-]{1,12}")

@@ -11,8 +11,8 @@ from rich.console import Console
 
 from assistant.bootstrap import load_domain, open_current_storage
 from assistant.cli.printing import plain
-from assistant.engine.errors import AssistantError
-from assistant.engine.transcript import KEPT_TRACES, Transcript
+from assistant.engine.core.errors import AssistantError
+from assistant.engine.storage.transcript import KEPT_TRACES, Transcript
 from assistant.settings import Settings
 
 _MOST_CHARS = 400

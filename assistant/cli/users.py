@@ -6,7 +6,7 @@ from contextlib import closing
 import click
 
 from assistant import bootstrap
-from assistant.engine.logins import Logins, Role
+from assistant.engine.storage.logins import Logins, Role
 from assistant.settings import Settings
 
 

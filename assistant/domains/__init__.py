@@ -13,11 +13,11 @@ from types import ModuleType
 
 from sqlalchemy import ColumnCollection
 
-from assistant.engine.domain import Domain
-from assistant.engine.domain_checks import check_domain
-from assistant.engine.errors import AssistantError, DeclarationError
+from assistant.engine.core.errors import AssistantError, DeclarationError
+from assistant.engine.domain.checks import check_domain
+from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.validation import unknown_name
 from assistant.engine.storage.home import make_writable
-from assistant.engine.validation import unknown_name
 
 _ENTRY = "__init__.py"
 _OWNER = "domain.txt"

@@ -16,12 +16,12 @@ from pathlib import Path
 from statistics import median_low
 
 from assistant.domains.retail import DOMAIN
-from assistant.engine.catalogue import read_catalogue
-from assistant.engine.deadline import Deadline
-from assistant.engine.plan import Request
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.plan import Request
+from assistant.engine.core.wording import Wording
+from assistant.engine.domain.catalogue import read_catalogue
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.storage.home import open_storage
-from assistant.engine.tools import ToolContext
-from assistant.engine.wording import Wording
 
 TODAY = date(2030, 3, 6)
 ROUNDS = 3

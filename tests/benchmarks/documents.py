@@ -20,12 +20,12 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from assistant.engine.deadline import Deadline
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.shipped import shipped
 from assistant.engine.knowledge.base import KnowledgeBase
 from assistant.engine.knowledge.embeddings import load_embeddings, load_reranker
 from assistant.engine.knowledge.quoting import quote
 from assistant.engine.knowledge.ranking import models_used
-from assistant.engine.shipped import shipped
 from assistant.engine.storage.home import open_storage
 from assistant.engine.storage.tables import JOURNAL
 from assistant.settings import load_settings

@@ -26,7 +26,7 @@ import assistant
 from assistant.bootstrap import open_own_storage
 from assistant.domains.retail import DOMAIN
 from assistant.domains.retail.tables import stock
-from assistant.engine.transcript import Transcript
+from assistant.engine.storage.transcript import Transcript
 from tests.backends import dropping_new_databases
 from tests.benchmarks.stores import product_name, store
 

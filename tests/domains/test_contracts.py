@@ -10,15 +10,15 @@ from sqlalchemy import select
 from assistant import cli
 from assistant.bootstrap import open_runner
 from assistant.domains import find_domain, shipped_domains
-from assistant.engine.errors import Refusal
-from assistant.engine.plan import LOOKUP, QUERY, Request
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import LOOKUP, QUERY, Request
+from assistant.engine.core.wording import load_templates
+from assistant.engine.domain.validation import shape_of
+from assistant.engine.mentions.masking import message_features
 from assistant.engine.planning.examples import ANY, read_examples, request_for
-from assistant.engine.planning.masking import message_features
 from assistant.engine.planning.training import parse
 from assistant.engine.queries.compiler import compile_measures
 from assistant.engine.queries.lookup import run_lookup
-from assistant.engine.validation import shape_of
-from assistant.engine.wording import load_templates
 from assistant.settings import load_settings
 
 DOMAINS = {name: name for name in shipped_domains()}

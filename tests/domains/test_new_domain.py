@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from assistant.domains import find_domain
-from assistant.engine.errors import AssistantError, DeclarationError
+from assistant.engine.core.errors import AssistantError, DeclarationError
 
 
 @pytest.fixture

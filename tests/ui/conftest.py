@@ -11,7 +11,7 @@ import pytest
 import uvicorn
 
 from assistant.bootstrap import load_domain, open_own_storage
-from assistant.engine.logins import Logins
+from assistant.engine.storage.logins import Logins
 from assistant.hosting import Host
 from assistant.settings import load_settings
 from ui.access import COOKIE, Access

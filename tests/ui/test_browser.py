@@ -6,7 +6,7 @@ import re
 import pytest
 from sqlalchemy import text
 
-from assistant.engine.deadline import Deadline
+from assistant.engine.core.deadline import Deadline
 
 pytestmark = pytest.mark.usefixtures("browser")
 

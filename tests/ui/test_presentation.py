@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 from bs4 import BeautifulSoup
 
+from assistant.engine.core.reply import Reply, Source, Table
+from assistant.engine.core.result import Chart, Passage
 from assistant.engine.importing.options import ImportOptions
-from assistant.engine.logins import Login
-from assistant.engine.reply import Reply, Source, Table
-from assistant.engine.result import Chart, Passage
-from assistant.engine.transcript import Exchange
+from assistant.engine.storage.logins import Login
+from assistant.engine.storage.transcript import Exchange
 from ui import offers
 from ui.charts import draw
 from ui.site import Visit

@@ -8,8 +8,8 @@ from assistant.domains.retail.measures import CONDITIONS, MEASURES
 from assistant.domains.retail.records import RECORDS
 from assistant.domains.retail.tables import SCHEMA
 from assistant.domains.retail.tools import REPORTS, TOOLS
-from assistant.engine.domain import Domain
-from assistant.engine.shipped import shipped
+from assistant.engine.core.shipped import shipped
+from assistant.engine.domain.domain import Domain
 
 DOMAIN = Domain(
     name="retail",

@@ -10,13 +10,12 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMe
 from assistant.engine.chat_model.calls import ALL_ROWS
 from assistant.engine.chat_model.context import Block, Item, Keep, clipped, compact
 from assistant.engine.chat_model.schemas import arguments_of
+from assistant.engine.core.plan import DOCUMENTS, Json, Request
+from assistant.engine.domain.naming import Naming
 from assistant.engine.memory.tiers import Message
-from assistant.engine.naming import Naming
-from assistant.engine.plan import DOCUMENTS, Request
+from assistant.engine.mentions.spans import Span
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.planner import Conversation
-from assistant.engine.planning.spans import Span
-from assistant.engine.state import Json
 
 _MOST_KEYS = 8
 _MOST_ROWS = 10

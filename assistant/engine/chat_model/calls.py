@@ -9,9 +9,8 @@ from langchain_core.messages import AIMessageChunk
 from pydantic import ValidationError
 
 from assistant.engine.chat_model.client import text_of
-from assistant.engine.errors import InvalidPlan
-from assistant.engine.plan import Request
-from assistant.engine.state import Json
+from assistant.engine.core.errors import InvalidPlan
+from assistant.engine.core.plan import Json, Request
 
 # In place of keys: all the things in the rows of the last answer.
 ALL_ROWS = "*"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from assistant.engine.planning.reader import Reader
+from assistant.engine.mentions.reader import Reader
 
 CITATION = re.compile(r"\[(\d{1,4})\]")
 _DATE = re.compile(

@@ -14,10 +14,10 @@ from langchain_core.messages import AIMessageChunk, convert_to_openai_messages
 
 from assistant.engine.chat_model.context import Block, Prompt, assemble, compact, count_tokens
 from assistant.engine.chat_model.providers import Endpoint, without_key
-from assistant.engine.deadline import Deadline
-from assistant.engine.errors import DeadlineExceeded, PassingFault
-from assistant.engine.state import Json
-from assistant.engine.turn import Turn
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.errors import DeadlineExceeded, PassingFault
+from assistant.engine.core.plan import Json
+from assistant.engine.core.turn import Turn
 
 logger = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from itertools import groupby, islice
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
-from assistant.engine.state import Json
+from assistant.engine.core.plan import Json
 
 # A line of text, or messages that stay or go together, as a tool call must with its result.
 Item = str | tuple[BaseMessage, ...]

@@ -5,16 +5,25 @@ from dataclasses import dataclass
 
 from assistant.engine.chat_model.calls import ALL_ROWS
 from assistant.engine.chat_model.schemas import CODE_ONLY
-from assistant.engine.errors import InvalidPlan
+from assistant.engine.core.errors import InvalidPlan
+from assistant.engine.core.plan import (
+    DOCUMENTS,
+    FORGET,
+    RECALL,
+    REMEMBER,
+    SAY,
+    Plan,
+    Question,
+    Request,
+)
+from assistant.engine.core.reply import MAX_TABLE_ROWS
+from assistant.engine.domain.naming import Naming
+from assistant.engine.domain.validation import missing_parts, validate
 from assistant.engine.memory.likeness import words_in
-from assistant.engine.naming import Naming
-from assistant.engine.plan import DOCUMENTS, FORGET, RECALL, REMEMBER, SAY, Plan, Question, Request
+from assistant.engine.mentions.spans import Span
 from assistant.engine.planning import questions
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.planner import Conversation
-from assistant.engine.planning.spans import Span
-from assistant.engine.reply import MAX_TABLE_ROWS
-from assistant.engine.validation import missing_parts, validate
 
 Things = set[tuple[str, str]]
 _READS_NO_DATA = (DOCUMENTS, SAY, REMEMBER, RECALL, FORGET)

@@ -11,17 +11,16 @@ from assistant.engine.chat_model.grounding import Grounding
 from assistant.engine.chat_model.prompts import Prompts
 from assistant.engine.chat_model.relevance import Relevance
 from assistant.engine.chat_model.schemas import ALWAYS_SHOWN, ASK, CODE_ONLY, tool_schemas
-from assistant.engine.domain import Domain
-from assistant.engine.errors import InvalidPlan
+from assistant.engine.core.errors import InvalidPlan
+from assistant.engine.core.plan import MAX_STEPS, SAY, Json, Plan, Request
+from assistant.engine.core.turn import Turn
+from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.naming import Naming
+from assistant.engine.domain.validation import unknown_name, validate_plan
 from assistant.engine.memory.long_term import Memories
-from assistant.engine.naming import Naming
-from assistant.engine.plan import MAX_STEPS, SAY, Plan, Request
+from assistant.engine.mentions.reader import Reader
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.planner import Conversation, Planner
-from assistant.engine.planning.reader import Reader
-from assistant.engine.state import Json
-from assistant.engine.turn import Turn
-from assistant.engine.validation import unknown_name, validate_plan
 
 
 class ModelPlanner:

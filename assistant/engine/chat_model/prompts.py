@@ -5,8 +5,8 @@ from typing import Any
 from langchain_core.messages import SystemMessage
 
 from assistant.engine.chat_model.context import Block, Keep
-from assistant.engine.domain import Domain
-from assistant.engine.wording import read_toml
+from assistant.engine.core.wording import read_toml
+from assistant.engine.domain.domain import Domain
 
 
 class Prompts:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from langchain_core.language_models import BaseChatModel
 
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 
 # Room for a plan or a short answer, and for some reasoning before it.
 MOST_OUTPUT_TOKENS = 2000

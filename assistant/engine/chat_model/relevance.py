@@ -9,10 +9,10 @@ from rapidfuzz import fuzz, process
 
 from assistant.engine.chat_model.context import compact
 from assistant.engine.chat_model.schemas import arguments_of
-from assistant.engine.domain import Domain
-from assistant.engine.errors import InvalidPlan
+from assistant.engine.core.errors import InvalidPlan
+from assistant.engine.core.plan import Request
+from assistant.engine.domain.domain import Domain
 from assistant.engine.memory.tools import MEMORY_TOOLS
-from assistant.engine.plan import Request
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.examples import Example, read_examples, request_for
 from assistant.engine.planning.splitting import split

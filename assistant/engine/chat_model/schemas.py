@@ -3,11 +3,20 @@
 from collections.abc import Collection, Iterable, Mapping
 
 from assistant.engine.chat_model.prompts import Prompts
-from assistant.engine.domain import Domain
-from assistant.engine.plan import DOCUMENTS, FORGET, LOOKUP, QUERY, RECALL, REMEMBER, SAY, Request
+from assistant.engine.core.plan import (
+    DOCUMENTS,
+    FORGET,
+    LOOKUP,
+    QUERY,
+    RECALL,
+    REMEMBER,
+    SAY,
+    Json,
+    Request,
+)
+from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.validation import shape_of
 from assistant.engine.queries.declarations import TIME_GRAINS
-from assistant.engine.state import Json
-from assistant.engine.validation import shape_of
 
 # Not a step: code turns it into a question back.
 ASK = "ask"

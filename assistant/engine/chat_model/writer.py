@@ -13,11 +13,11 @@ from assistant.engine.chat_model.client import (
 )
 from assistant.engine.chat_model.context import Block, Keep, count_tokens
 from assistant.engine.chat_model.prompts import Prompts
+from assistant.engine.core.reply import Cell, Language, Table
+from assistant.engine.core.result import Passage, Result
+from assistant.engine.core.turn import Turn
+from assistant.engine.core.wording import CJK
 from assistant.engine.memory.long_term import Memories
-from assistant.engine.reply import Cell, Language, Table
-from assistant.engine.result import Passage, Result
-from assistant.engine.turn import Turn
-from assistant.engine.wording import CJK
 
 _LANGUAGES = {"en": "English", "zh": "Chinese"}
 _MOST_PASSAGES = 3

@@ -10,12 +10,13 @@ from typing import Any
 from sqlalchemy import text
 from sqlalchemy.exc import SQLAlchemyError
 
-from assistant.engine.catalogue import Catalogue, Thing
-from assistant.engine.errors import AssistantError, DeclarationError
+from assistant.engine.core.errors import AssistantError, DeclarationError
+from assistant.engine.core.reply import Reply, Table
+from assistant.engine.core.wording import CJK, Wording
+from assistant.engine.domain.catalogue import Catalogue, Thing
+from assistant.engine.domain.domain import Domain
 from assistant.engine.evaluation.scripts import Line, Values
-from assistant.engine.reply import Reply, Table
-from assistant.engine.services import Services
-from assistant.engine.wording import CJK
+from assistant.engine.storage.home import Storage
 
 # Replies round to one decimal place at the coarsest.
 _MARGIN = 0.051
@@ -25,7 +26,10 @@ _NUMBER = re.compile(r"(?:(?<![\w-])-)?\d+(?:,\d{3})*(?:\.\d+)?", re.ASCII)
 
 @dataclass(frozen=True)
 class Judge:
-    services: Services
+    domain: Domain
+    storage: Storage
+    catalogue: Catalogue
+    today: date
 
     def misses(self, line: Line, reply: Reply, errors: int) -> Iterator[str]:
         """Each way in which the reply falls short. `errors` is the turn's `error_count`."""
@@ -81,8 +85,8 @@ class Judge:
         if not isinstance(values, str):
             return list(values) if isinstance(values, tuple) else [values]
         try:
-            with self.services.storage.data.read() as connection:
-                rows = connection.execute(text(values), {"today": str(self.services.today())})
+            with self.storage.data.read() as connection:
+                rows = connection.execute(text(values), {"today": str(self.today)})
                 return [str(v) if isinstance(v, date) else v for row in rows for v in row]
         except (SQLAlchemyError, AssistantError) as error:
             reason = getattr(error, "orig", error)
@@ -93,16 +97,18 @@ class Judge:
         return list(dict.fromkeys(map(str, whole)))
 
     def _named(self, written: str, dimension: str) -> list[str]:
-        if dimension not in self.services.domain.dimension:
+        if dimension not in self.domain.dimension:
             raise DeclarationError(f"A script checks {dimension!r}, which is not a dimension.")
-        pattern, things = _names(self.services.reader.catalogue)
+        pattern, things = _names(self.catalogue)
         found = (thing for name in pattern.findall(written) for thing in things[name.lower()])
         return list(dict.fromkeys(thing.key for thing in found if thing.dimension == dimension))
 
     def _numbers(self, written: str, reply: Reply) -> list[float]:
         """Names and dates aside. "Down 4%" is -4."""
-        pattern, _ = _names(self.services.reader.catalogue)
-        fall = self.services.words(reply.language).say("change.down", by="|").split("|")[0]
+        pattern, _ = _names(self.catalogue)
+        fall = (
+            Wording(self.domain.templates, reply.language).say("change.down", by="|").split("|")[0]
+        )
         bare = _DATE.sub(" ", pattern.sub(" ", written))
         bare = re.sub(rf"{re.escape(fall)}(?=\d)", " -", bare, flags=re.I)
         return [float(number.replace(",", "")) for number in _NUMBER.findall(bare)]

@@ -4,10 +4,10 @@ import threading
 
 from sqlalchemy import text
 
-from assistant.engine.errors import PassingFault
+from assistant.engine.core.errors import PassingFault
+from assistant.engine.core.plan import Request
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.evaluation.scripts import Fault
-from assistant.engine.plan import Request
-from assistant.engine.tools import ToolContext
 
 # A real query, so that only a deadline which really reaches the database can end it.
 _ENDLESS = text(

@@ -1,12 +1,12 @@
 """Scores a golden set: completion, wrong answers, stability and tokens."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from assistant.engine.evaluation.playing import Played, Player
+from assistant.engine.core.plan import Value
+from assistant.engine.evaluation.played import Played
 from assistant.engine.evaluation.scripts import Script
-from assistant.engine.plan import Value
 
 # Prompt blocks that only some turns need, by what the case says that it needs.
 _NEEDED_FOR = {"recent": "recent", "focus": "recent", "rows": "recent", "summary": "summary"}
@@ -61,13 +61,18 @@ class Case:
     again: Sequence[tuple[Sequence[Played], Sequence[int]]]
 
 
-def run_case(script: Script, player: Player, repeats: int = 1, reword: bool = False) -> Case:
+def run_case(
+    script: Script,
+    play: Callable[[Script], Iterable[Played]],
+    repeats: int = 1,
+    reword: bool = False,
+) -> Case:
     """Play it `repeats` times as it stands, and then once for each other wording."""
-    first = list(player.play(script))
+    first = list(play(script))
     every_turn = range(len(script.turns))
     others: list[tuple[Script, Sequence[int]]] = [(script, every_turn)] * (repeats - 1)
     others += _reworded(script) if reword else []
-    return Case(script, first, [(list(player.play(other)), tested) for other, tested in others])
+    return Case(script, first, [(list(play(other)), tested) for other, tested in others])
 
 
 def score(cases: Sequence[Case]) -> Scorecard:

@@ -17,11 +17,11 @@ from typing import Literal
 
 from pydantic import Field, ValidationError
 
-from assistant.engine.domain import Domain
-from assistant.engine.errors import DeclarationError
-from assistant.engine.plan import Value
-from assistant.engine.reply import Language, Status
-from assistant.engine.wording import CJK, read_toml
+from assistant.engine.core.errors import DeclarationError
+from assistant.engine.core.plan import Value
+from assistant.engine.core.reply import Language, Status
+from assistant.engine.core.wording import CJK, read_toml
+from assistant.engine.domain.domain import Domain
 
 # Expected values: a number, a list, or a SELECT that gives them. The SELECT runs on the scratch
 # store after the turn, and may use :today.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Column, MetaData, String, Table
 from sqlalchemy.types import TypeEngine
 
-from assistant.engine.errors import DeclarationError
+from assistant.engine.core.errors import DeclarationError
 
 if TYPE_CHECKING:
     from assistant.engine.importing.batch import Batch, Job

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.importing.encodings import find_encoding
 from assistant.engine.importing.sheets import Row, Sheet
 

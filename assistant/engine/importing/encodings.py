@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from itertools import chain
 
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.importing.options import Ambiguous
 
 _MARKS = (

@@ -9,7 +9,7 @@ from typing import TextIO
 
 from sqlalchemy import Connection, select
 
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.importing.cells import NEEDS_APOSTROPHE
 from assistant.engine.importing.declarations import Target
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.importing import workbooks
 from assistant.engine.importing.delimited import MOST_TEXT_BYTES, open_delimited, too_large
 from assistant.engine.importing.sheets import Sheet

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.importing.batch import Batch, Job
 from assistant.engine.importing.cells import BadCell, Memo, quoted
 from assistant.engine.importing.declarations import Link

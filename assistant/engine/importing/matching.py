@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.importing.cells import folded, quoted, squeezed
 from assistant.engine.importing.columns import map_columns
 from assistant.engine.importing.declarations import Imports, Target

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, select
 
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.importing.bulk import upsert
 from assistant.engine.storage.tables import import_choices
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection
 
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.importing.cells import folded
 from assistant.engine.importing.grids import Grid, find_grid, joined
 from assistant.engine.importing.matching import Matcher, Unmatched

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 
 _ROWS_SHOWN = 5
 MOST_PROBLEMS = 20

@@ -7,11 +7,11 @@ from functools import cached_property
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from assistant.engine.errors import DeclarationError
+from assistant.engine.core.errors import DeclarationError
+from assistant.engine.core.shipped import shipped
+from assistant.engine.core.wording import read_toml
 from assistant.engine.importing.cells import folded, squeezed
 from assistant.engine.importing.declarations import Imports, Target
-from assistant.engine.shipped import shipped
-from assistant.engine.wording import read_toml
 
 Synonyms = dict[str, list[str]]
 _BRACKETED = re.compile(r"(.+?)\s*[(\[/]([^()\[\]]*)[)\]]?")

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.importing.cells import REPEATED, Exact
 from assistant.engine.importing.delimited import MOST_TEXT_BYTES, too_large
 from assistant.engine.importing.encodings import find_encoding

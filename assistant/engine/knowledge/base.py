@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Literal
 from langchain_core.embeddings import Embeddings
 from sqlalchemy import delete, insert, select
 
-from assistant.engine.deadline import Deadline
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.errors import AssistantError
+from assistant.engine.core.result import Passage
 from assistant.engine.knowledge.chunks import split
 from assistant.engine.knowledge.embeddings import Reranker
 from assistant.engine.knowledge.loaders import READERS, UNKNOWN_KIND, read_document
 from assistant.engine.knowledge.outline import Section
 from assistant.engine.knowledge.quoting import quote
 from assistant.engine.knowledge.vectors import Vectors, digest
-from assistant.engine.result import Passage
 from assistant.engine.storage.home import Storage
 from assistant.engine.storage.tables import documents
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
+from assistant.engine.core.result import Passage
 from assistant.engine.knowledge.outline import LIST_ITEM, Block, Section, join_wrapped
-from assistant.engine.result import Passage
 
 MOST_CHARACTERS = 500
 _LONGEST_LINE = 330

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from langchain_core.embeddings import Embeddings
 
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 
 if TYPE_CHECKING:
     from assistant.engine.knowledge.transformer import Transformer

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from assistant.engine.plan import Value
-from assistant.engine.wording import CJK
+from assistant.engine.core.plan import Value
+from assistant.engine.core.wording import CJK
 
 # A table is its rows, and the first is the header.
 Block = str | list[list[str]]

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from assistant.engine.core.wording import CJK
 from assistant.engine.knowledge.vocabulary import Kind, Term, Vocabulary, normalised
-from assistant.engine.wording import CJK
 
 _CLAUSE_END = re.compile(r"[,.?!;。](?!\d)")
 _MOST_TERMS = 40

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from assistant.engine.core.result import Passage
 from assistant.engine.knowledge.chunks import render
-from assistant.engine.result import Passage
 
 if TYPE_CHECKING:
     from assistant.engine.knowledge.ranking import Hit

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from assistant.engine.deadline import Deadline
-from assistant.engine.errors import DeadlineExceeded
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.errors import DeadlineExceeded
+from assistant.engine.core.wording import CJK, read_toml
 from assistant.engine.knowledge.chunks import Chunk, render
 from assistant.engine.knowledge.embeddings import MODEL_SHARE, ModelUnavailable, Reranker
 from assistant.engine.knowledge.lexical import Floats, WordIndex
 from assistant.engine.knowledge.question import Question, read_question
 from assistant.engine.knowledge.vectors import Vectors
 from assistant.engine.knowledge.vocabulary import Vocabulary
-from assistant.engine.wording import CJK, read_toml
 
 _NEIGHBOURS = 80
 _CANDIDATES = 8

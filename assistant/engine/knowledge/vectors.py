@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock, Timeout
 from langchain_core.embeddings import Embeddings
 
-from assistant.engine.deadline import Deadline
-from assistant.engine.errors import DeadlineExceeded
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.errors import DeadlineExceeded
 from assistant.engine.knowledge.embeddings import MODEL_SHARE, ModelUnavailable
 
 if TYPE_CHECKING:

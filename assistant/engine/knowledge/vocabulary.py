@@ -11,7 +11,7 @@ from pathlib import Path
 
 import rjieba
 
-from assistant.engine.wording import CJK, read_toml
+from assistant.engine.core.wording import CJK, read_toml
 
 _TOKEN = re.compile(r"[\u3400-\u9fff]|\d+(?:[.,:]\d+)*|[^\W\d_\u3400-\u9fff]+(?:'[a-z]+)?|[^\s-]")
 _INSIDE_A_VERB = re.compile(r" (?:it|them|this|that)(?= (?:up|off|out|back|in|away|aside|down)\b)")

@@ -4,8 +4,8 @@ import logging
 import threading
 from collections.abc import Callable
 
-from assistant.engine.deadline import Deadline
-from assistant.engine.errors import DeadlineExceeded
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.errors import DeadlineExceeded
 
 logger = logging.getLogger(__name__)
 

@@ -13,11 +13,11 @@ from typing import Literal, get_args
 
 from langgraph.store.base import BaseStore
 
-from assistant.engine.catalogue import Catalogue, Thing
+from assistant.engine.core.plan import Request, Value
+from assistant.engine.core.reply import Language
+from assistant.engine.domain.catalogue import Catalogue, Thing
+from assistant.engine.domain.naming import Naming
 from assistant.engine.memory.likeness import Likeness, words_in
-from assistant.engine.naming import Naming
-from assistant.engine.plan import Request, Value
-from assistant.engine.reply import Language
 
 Kind = Literal["profile", "fact", "episode", "instruction"]
 MOST_MEMORIES = 200

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from assistant.engine.plan import Question, Request, Value
+from assistant.engine.core.plan import Question, Request, Value
 
 # A summary keeps how a thread began and what came last: those are what people go back to.
 _FIRST_KEPT, _LAST_KEPT = 6, 10

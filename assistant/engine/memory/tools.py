@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from assistant.engine.errors import Refusal
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import FORGET, RECALL, REMEMBER, Request
+from assistant.engine.core.result import Result
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.memory.likeness import Likeness
 from assistant.engine.memory.long_term import MOST_CHARS, Memories, Memory
-from assistant.engine.plan import FORGET, RECALL, REMEMBER, Request
-from assistant.engine.result import Result
-from assistant.engine.tools import ToolContext
 
 _MOST_IN_TEXT = 5
 _NEAR_TIE = 0.1

@@ -1,12 +1,12 @@
 """Weighs the classifier's asks against the conversation, and decides when it is too unsure."""
 
-from assistant.engine.domain import Domain
+from assistant.engine.core.plan import DOCUMENTS, QUERY, SAY
+from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.validation import shape_of
 from assistant.engine.memory.tiers import Focus
-from assistant.engine.plan import DOCUMENTS, QUERY, SAY
+from assistant.engine.mentions.vocabulary import QUESTION_WORDS
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.examples import SAME, is_about_data, request_for
-from assistant.engine.planning.vocabulary import QUESTION_WORDS
-from assistant.engine.validation import shape_of
 
 Asks = list[tuple[str, float]]
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from assistant.engine.domain import Domain
+from assistant.engine.core.plan import LOOKUP, QUERY, Request
+from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.validation import shape_of
 from assistant.engine.memory.tiers import Focus
-from assistant.engine.plan import LOOKUP, QUERY, Request
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.examples import SAME, request_for
 from assistant.engine.planning.filters import (
@@ -21,7 +22,6 @@ from assistant.engine.planning.grouping import with_grouping
 from assistant.engine.planning.quantities import with_numbers, with_thresholds
 from assistant.engine.planning.timing import require_period_used, with_periods
 from assistant.engine.queries.scope import reaches
-from assistant.engine.validation import shape_of
 
 
 @dataclass(frozen=True)

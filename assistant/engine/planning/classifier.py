@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from assistant.engine.domain import Domain
+from assistant.engine.domain.domain import Domain
+from assistant.engine.mentions.scanner import Scanner
 from assistant.engine.planning.examples import read_examples
 from assistant.engine.planning.model_cache import Stored, cached
-from assistant.engine.planning.scanner import Scanner
 
 NONE = "-"
 Scores = dict[str, float]

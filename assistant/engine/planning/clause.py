@@ -4,18 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from assistant.engine.planning.classifier import NONE, Scores
-from assistant.engine.planning.lexicon import Cue
-from assistant.engine.planning.masking import (
+from assistant.engine.mentions.lexicon import Cue
+from assistant.engine.mentions.masking import (
     Item,
     asking_part,
     message_features,
     neighbour_features,
 )
-from assistant.engine.planning.reader import Reader
-from assistant.engine.planning.spans import Span
-from assistant.engine.planning.tokens import Token, as_typed, stretch_around
-from assistant.engine.planning.vocabulary import QUESTION_WORDS
+from assistant.engine.mentions.reader import Reader
+from assistant.engine.mentions.spans import Span
+from assistant.engine.mentions.tokens import Token, as_typed, stretch_around
+from assistant.engine.mentions.vocabulary import QUESTION_WORDS
+from assistant.engine.planning.classifier import NONE, Scores
 
 # How far a word such as "except" reaches over little words to its thing.
 _REACH = 4

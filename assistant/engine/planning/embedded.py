@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass
 
-from assistant.engine.domain import Domain
+from assistant.engine.core.plan import DOCUMENTS, REMEMBER, SAY, Plan, Question, Request
+from assistant.engine.core.turn import Turn
+from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.naming import Naming
 from assistant.engine.memory.tiers import Focus
-from assistant.engine.naming import Naming
-from assistant.engine.plan import DOCUMENTS, REMEMBER, SAY, Plan, Question, Request
+from assistant.engine.mentions.reader import Reader
+from assistant.engine.mentions.spans import Span
 from assistant.engine.planning import questions, short_answers
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.examples import SAME, is_about_data
 from assistant.engine.planning.interpreter import UNSURE, Interpreter
 from assistant.engine.planning.planner import Conversation
-from assistant.engine.planning.reader import Reader
 from assistant.engine.planning.references import with_sibling, without_dismissed
-from assistant.engine.planning.spans import Span
 from assistant.engine.planning.splitting import split
-from assistant.engine.turn import Turn
 
 _SURELY_POLICY = 0.15
 

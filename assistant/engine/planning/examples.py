@@ -7,11 +7,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
-from assistant.engine.domain import Domain
-from assistant.engine.errors import DeclarationError, InvalidPlan
-from assistant.engine.plan import DOCUMENTS, FORGET, LOOKUP, QUERY, RECALL, REMEMBER, SAY, Request
+from assistant.engine.core.errors import DeclarationError, InvalidPlan
+from assistant.engine.core.plan import (
+    DOCUMENTS,
+    FORGET,
+    LOOKUP,
+    QUERY,
+    RECALL,
+    REMEMBER,
+    SAY,
+    Request,
+)
+from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.validation import shape_of, unknown_name
 from assistant.engine.queries.declarations import TIME_GRAINS
-from assistant.engine.validation import shape_of, unknown_name
 
 # A follow-up that keeps the last request, and an example that teaches only the other labels.
 SAME, ANY = "same", "*"

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
 
-from assistant.engine.catalogue import Catalogue
-from assistant.engine.domain import Domain
-from assistant.engine.plan import Request
+from assistant.engine.core.plan import Request
+from assistant.engine.domain.catalogue import Catalogue
+from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.validation import Shape
+from assistant.engine.mentions.spans import Span
 from assistant.engine.planning.classifier import NONE
 from assistant.engine.planning.clause import Clause
-from assistant.engine.planning.spans import Span
-from assistant.engine.validation import Shape
 
 Keys = dict[str, tuple[str, ...]]
 

@@ -1,12 +1,12 @@
 """Whether a clause follows on from the last request, and what it then takes over."""
 
-from assistant.engine.domain import Domain
+from assistant.engine.core.plan import QUERY, Request
+from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.validation import Shape, shape_of
 from assistant.engine.memory.tiers import Focus
-from assistant.engine.plan import QUERY, Request
+from assistant.engine.mentions.spans import VARIANT
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.references import Unclear, rows_meant
-from assistant.engine.planning.spans import VARIANT
-from assistant.engine.validation import Shape, shape_of
 
 
 def carried(

@@ -1,13 +1,13 @@
 """Decides a request's breakdown, ranking and count."""
 
-from assistant.engine.dates import bucket
-from assistant.engine.plan import LOOKUP, QUERY, Request
+from assistant.engine.core.dates import bucket
+from assistant.engine.core.plan import LOOKUP, QUERY, Request
+from assistant.engine.domain.validation import Shape
+from assistant.engine.mentions.spans import Span
+from assistant.engine.mentions.tokens import as_typed
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.filters import Unused
-from assistant.engine.planning.spans import Span
-from assistant.engine.planning.tokens import as_typed
 from assistant.engine.queries.declarations import TIME_GRAINS
-from assistant.engine.validation import Shape
 
 _TOP = 10
 # What "by store" or "哪个店" adds to the classifier's own leaning.

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
-from assistant.engine.domain import Domain
-from assistant.engine.errors import InvalidPlan
+from assistant.engine.core.errors import InvalidPlan
+from assistant.engine.core.plan import DOCUMENTS, LOOKUP, QUERY, SAY, Request
+from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.naming import Naming
+from assistant.engine.domain.validation import missing_parts, shape_of, validate
 from assistant.engine.memory.tiers import Focus
-from assistant.engine.naming import Naming
-from assistant.engine.plan import DOCUMENTS, LOOKUP, QUERY, SAY, Request
+from assistant.engine.mentions.entities.partial_names import MOST_KEYS
+from assistant.engine.mentions.spans import THREAD, Span
 from assistant.engine.planning import questions
 from assistant.engine.planning.asks import NEAR_TIE, WITHIN_REACH, Asks, likely_asks
 from assistant.engine.planning.building import Builder
@@ -14,7 +17,6 @@ from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.examples import SAME, is_about_data, request_for
 from assistant.engine.planning.filters import Unused
 from assistant.engine.planning.memory_requests import MEMORY_TOOLS, memory_request
-from assistant.engine.planning.partial_names import MOST_KEYS
 from assistant.engine.planning.planner import Conversation
 from assistant.engine.planning.references import (
     Unclear,
@@ -23,8 +25,6 @@ from assistant.engine.planning.references import (
     resolved,
     with_last_place,
 )
-from assistant.engine.planning.spans import THREAD, Span
-from assistant.engine.validation import missing_parts, shape_of, validate
 
 UNSURE = Request(tool=SAY, text="unsure")
 _SURE = 0.1

@@ -9,12 +9,12 @@ import numpy as np
 from langchain_core.embeddings import Embeddings
 from numpy.typing import NDArray
 
-from assistant.engine.domain import Domain
+from assistant.engine.domain.domain import Domain
 from assistant.engine.knowledge.embeddings import ModelUnavailable
+from assistant.engine.mentions.masking import Item
+from assistant.engine.mentions.scanner import Scanner
 from assistant.engine.planning.classifier import Scores
-from assistant.engine.planning.masking import Item
 from assistant.engine.planning.model_cache import Stored, cached
-from assistant.engine.planning.scanner import Scanner
 
 logger = logging.getLogger(__name__)
 

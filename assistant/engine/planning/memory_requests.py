@@ -2,12 +2,12 @@
 
 from itertools import groupby
 
-from assistant.engine.naming import Naming
-from assistant.engine.plan import FORGET, RECALL, REMEMBER, Request
+from assistant.engine.core.plan import FORGET, RECALL, REMEMBER, Request
+from assistant.engine.domain.naming import Naming
+from assistant.engine.mentions.spans import Span, positions
+from assistant.engine.mentions.tokens import as_typed
 from assistant.engine.planning import questions
 from assistant.engine.planning.clause import Clause
-from assistant.engine.planning.spans import Span, positions
-from assistant.engine.planning.tokens import as_typed
 
 MEMORY_TOOLS = (REMEMBER, RECALL, FORGET)
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from assistant.engine.domain import Domain
+from assistant.engine.domain.domain import Domain
 from assistant.engine.planning.examples import example_files
 
 logger = logging.getLogger(__name__)
@@ -21,7 +21,8 @@ logger = logging.getLogger(__name__)
 Stored = tuple[dict[str, Any], dict[str, NDArray[Any]]]
 
 _TRAINING_CODE = (
-    "amounts classifier examples lexicon masking meaning periods scanner tokens training"
+    "mentions/numbers mentions/lexicon mentions/masking mentions/periods mentions/scanner "
+    "mentions/tokens planning/classifier planning/examples planning/meaning planning/training"
 )
 _MOST_FILES = 8
 
@@ -43,7 +44,7 @@ def cached(kind: str, domain: Domain, cache: Path, train: Callable[[], Stored]) 
 
 def _digest(domain: Domain) -> str:
     words = [path for folder in domain.folders for path in sorted(folder.glob("words/*.toml"))]
-    code = [Path(__file__).with_name(f"{name}.py") for name in _TRAINING_CODE.split()]
+    code = [Path(__file__).parents[1] / f"{name}.py" for name in _TRAINING_CODE.split()]
     families = [(each.name, each.via, each.exact) for each in domain.dimensions]
     asks = [*domain.measure, *domain.tool, *domain.condition, *domain.record]
     digest = hashlib.sha256(json.dumps([families, asks]).encode())

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Protocol
 
-from assistant.engine.catalogue import Catalogue
+from assistant.engine.core.plan import Json, Plan, Request
+from assistant.engine.core.turn import Turn
+from assistant.engine.core.wording import Wording
+from assistant.engine.domain.catalogue import Catalogue
 from assistant.engine.memory.tiers import Focus, Message, Summary
-from assistant.engine.plan import Plan, Request
-from assistant.engine.planning.spans import Span
-from assistant.engine.state import Json
-from assistant.engine.turn import Turn
-from assistant.engine.wording import Wording
+from assistant.engine.mentions.spans import Span
 
 
 @dataclass(frozen=True)

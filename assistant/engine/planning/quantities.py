@@ -2,12 +2,12 @@
 
 from datetime import date, timedelta
 
-from assistant.engine.domain import Domain
-from assistant.engine.plan import Period, Request, Threshold
+from assistant.engine.core.plan import Period, Request, Threshold
+from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.validation import Shape
+from assistant.engine.mentions.spans import Span
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.filters import Unused
-from assistant.engine.planning.spans import Span
-from assistant.engine.validation import Shape
 
 _DAYS_IN = {"day": 1, "week": 7, "month": 30}
 _CENTURY = 36_500

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from assistant.engine.domain import Domain
-from assistant.engine.naming import Naming
-from assistant.engine.plan import Question, Request
+from assistant.engine.core.plan import Question, Request
+from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.naming import Naming
+from assistant.engine.mentions.entities.partial_names import MOST_KEYS
+from assistant.engine.mentions.spans import Span
 from assistant.engine.planning.clause import Clause
-from assistant.engine.planning.partial_names import MOST_KEYS
-from assistant.engine.planning.spans import Span
 
 # The slot of a question about what is being asked for.
 ASK = "ask"

@@ -2,15 +2,15 @@
 
 from collections.abc import Collection
 
-from assistant.engine.domain import Domain
+from assistant.engine.core.plan import QUERY, Request
+from assistant.engine.core.reply import MAX_TABLE_ROWS
+from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.validation import Shape
 from assistant.engine.memory.tiers import Focus
-from assistant.engine.plan import QUERY, Request
+from assistant.engine.mentions.spans import THREAD, VARIANT, Span, positions
+from assistant.engine.mentions.tokens import stretch_around
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.planner import Conversation
-from assistant.engine.planning.spans import THREAD, VARIANT, Span, positions
-from assistant.engine.planning.tokens import stretch_around
-from assistant.engine.reply import MAX_TABLE_ROWS
-from assistant.engine.validation import Shape
 
 
 class Unclear(Exception):

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from assistant.engine.naming import Naming
-from assistant.engine.plan import Question
+from assistant.engine.core.plan import Question
+from assistant.engine.domain.naming import Naming
+from assistant.engine.mentions.entities.names import words_of
+from assistant.engine.mentions.entities.partial_names import MOST_KEYS
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.examples import SAME
-from assistant.engine.planning.names import words_of
-from assistant.engine.planning.partial_names import MOST_KEYS
 from assistant.engine.planning.questions import ASK
 
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from assistant.engine.plan import DOCUMENTS, MAX_STEPS, SAY
+from assistant.engine.core.plan import DOCUMENTS, MAX_STEPS, SAY
+from assistant.engine.mentions.entities.names import words_of
+from assistant.engine.mentions.spans import positions
+from assistant.engine.mentions.vocabulary import QUESTION_WORDS
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.examples import SAME, is_about_data
-from assistant.engine.planning.names import words_of
-from assistant.engine.planning.spans import positions
-from assistant.engine.planning.vocabulary import QUESTION_WORDS
 
 _MARKS = frozenset("?.;,!。")
 _MOST_CUTS = 12

@@ -2,15 +2,15 @@
 
 from datetime import date, timedelta
 
-from assistant.engine.dates import MONTHS_IN, containing, just_before
-from assistant.engine.domain import Domain
-from assistant.engine.plan import QUERY, Period, Request
+from assistant.engine.core.dates import MONTHS_IN, containing, just_before
+from assistant.engine.core.plan import QUERY, Period, Request
+from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.validation import Shape
+from assistant.engine.mentions.spans import UNTIL_NOW, Span
+from assistant.engine.mentions.tokens import as_typed
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.filters import Unused
-from assistant.engine.planning.spans import UNTIL_NOW, Span
-from assistant.engine.planning.tokens import as_typed
 from assistant.engine.queries.declarations import TIME_GRAINS
-from assistant.engine.validation import Shape
 
 _RANGE = ("and", "to", "until", "till", "through", "到", "至")
 

@@ -15,8 +15,11 @@ from scipy.sparse import csr_matrix
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from assistant.engine.domain import Domain
-from assistant.engine.plan import DOCUMENTS
+from assistant.engine.core.plan import DOCUMENTS
+from assistant.engine.domain.domain import Domain
+from assistant.engine.mentions.masking import Item, message_features, neighbour_features
+from assistant.engine.mentions.scanner import Scanner
+from assistant.engine.mentions.spans import Span
 from assistant.engine.planning.classifier import NONE, Heads, feature_values
 from assistant.engine.planning.examples import (
     AMOUNTS,
@@ -28,10 +31,7 @@ from assistant.engine.planning.examples import (
     is_about_data,
     read_examples,
 )
-from assistant.engine.planning.masking import Item, message_features, neighbour_features
 from assistant.engine.planning.model_cache import Stored
-from assistant.engine.planning.scanner import Scanner
-from assistant.engine.planning.spans import Span
 
 # Dates in examples are masked, so which day they are read on does not matter.
 _ANY_DAY = date(2024, 1, 1)

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from assistant.engine.plan import Request
+from assistant.engine.core.plan import Request
+from assistant.engine.core.result import Result
+from assistant.engine.core.wording import capitalised
 from assistant.engine.queries import coverage, phrases
 from assistant.engine.queries.declarations import TIME_GRAINS, Derived
 from assistant.engine.queries.figures import Figures
 from assistant.engine.queries.measuring import Key
-from assistant.engine.result import Result
-from assistant.engine.wording import capitalised
 
 
 class Answer:

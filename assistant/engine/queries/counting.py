@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 
-from assistant.engine.plan import Request
+from assistant.engine.core.plan import Request
+from assistant.engine.core.result import Result
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries import phrases
 from assistant.engine.queries.compiler import compile_groups
 from assistant.engine.queries.declarations import TIME_GRAINS, Fact
-from assistant.engine.result import Result
-from assistant.engine.tools import ToolContext
 
 
 def count_by(

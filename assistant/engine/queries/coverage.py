@@ -4,12 +4,12 @@ from datetime import date, timedelta
 
 from sqlalchemy import func, literal, select
 
-from assistant.engine.errors import Refusal
-from assistant.engine.plan import Period, Request
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import Period, Request
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries.compiler import compile_judged
 from assistant.engine.queries.declarations import Condition, Fact
 from assistant.engine.queries.phrases import about
-from assistant.engine.tools import ToolContext
 
 
 def require_rows(fact: Fact, context: ToolContext) -> None:

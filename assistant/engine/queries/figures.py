@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from operator import itemgetter
 
-from assistant.engine.plan import Period, Request
+from assistant.engine.core.plan import Period, Request
+from assistant.engine.core.reply import Cell, Table
+from assistant.engine.core.result import Chart
+from assistant.engine.core.wording import Number, capitalised, cell, number
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries import phrases
 from assistant.engine.queries.declarations import TIME_GRAINS, Kind
 from assistant.engine.queries.measuring import Grid, Key
-from assistant.engine.reply import Cell, Table
-from assistant.engine.result import Chart
-from assistant.engine.tools import ToolContext
-from assistant.engine.wording import Number, capitalised, cell, number
 
 _MOST_BARS = 20
 

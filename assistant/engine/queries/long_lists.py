@@ -1,11 +1,11 @@
 """Reads only the start of a long list such as "what is low", and has the database count it all."""
 
-from assistant.engine.plan import Request
+from assistant.engine.core.plan import Request
+from assistant.engine.core.reply import MAX_TABLE_ROWS
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries.compiler import compile_sizes
 from assistant.engine.queries.declarations import Condition, Measure
 from assistant.engine.queries.measuring import Grid, Sizes, in_key_order
-from assistant.engine.reply import MAX_TABLE_ROWS
-from assistant.engine.tools import ToolContext
 
 MOST_ROWS_READ = 2000
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
 
-from assistant.engine.errors import Refusal
-from assistant.engine.plan import Request
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import Request
+from assistant.engine.core.result import Result
+from assistant.engine.core.wording import capitalised
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries import coverage, phrases
 from assistant.engine.queries.compiler import compile_records
 from assistant.engine.queries.counting import count_by
 from assistant.engine.queries.declarations import Field, Record
-from assistant.engine.result import Result
-from assistant.engine.tools import ToolContext
-from assistant.engine.wording import capitalised
 
 Row = dict[str, Any]
 _GROUP = "(group)"

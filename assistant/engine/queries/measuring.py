@@ -9,8 +9,10 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from assistant.engine.dates import bucket
-from assistant.engine.plan import Period, Request
+from assistant.engine.core.dates import bucket
+from assistant.engine.core.plan import Period, Request
+from assistant.engine.core.wording import Number
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries.compiler import (
     compile_groups,
     compile_measures,
@@ -18,8 +20,6 @@ from assistant.engine.queries.compiler import (
     only_largest,
 )
 from assistant.engine.queries.declarations import TIME_GRAINS, Fact, Measure
-from assistant.engine.tools import ToolContext
-from assistant.engine.wording import Number
 
 Key = tuple[str | None, ...]
 Periods = Mapping[str, Period]

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from typing import Any, TypeVar
 
-from assistant.engine.plan import Period, Request
+from assistant.engine.core.plan import Period, Request
+from assistant.engine.core.wording import capitalised, money, number, rounded
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries.declarations import TIME_GRAINS, Fact, Kind
-from assistant.engine.tools import ToolContext
-from assistant.engine.wording import capitalised, money, number, rounded
 
 T = TypeVar("T")
 MOST_NAMES_IN_TEXT = 5

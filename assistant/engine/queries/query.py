@@ -1,7 +1,10 @@
 """The `query` tool: measures, by group, under filters, for a period."""
 
-from assistant.engine.errors import Refusal
-from assistant.engine.plan import Request, Threshold
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import Request, Threshold
+from assistant.engine.core.result import Result
+from assistant.engine.core.wording import capitalised
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries import coverage, phrases
 from assistant.engine.queries.answers import Answer
 from assistant.engine.queries.counting import count_by
@@ -10,9 +13,6 @@ from assistant.engine.queries.figures import Figures
 from assistant.engine.queries.long_lists import read_start
 from assistant.engine.queries.measuring import in_key_order, read_grid
 from assistant.engine.queries.timing import choose_dates
-from assistant.engine.result import Result
-from assistant.engine.tools import ToolContext
-from assistant.engine.wording import capitalised
 
 
 def run_query(asked: Request, context: ToolContext, abridge: bool = False) -> Result:

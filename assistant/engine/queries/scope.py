@@ -6,8 +6,8 @@ from datetime import date, timedelta
 
 from sqlalchemy import or_, select
 
-from assistant.engine.errors import InvalidPlan
-from assistant.engine.plan import Period, Request
+from assistant.engine.core.errors import InvalidPlan
+from assistant.engine.core.plan import Period, Request
 from assistant.engine.queries.declarations import Dimension, Expression, Fact
 
 

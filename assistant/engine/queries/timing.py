@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from assistant.engine.dates import bucket, containing, just_before, months_earlier
-from assistant.engine.errors import Refusal
-from assistant.engine.plan import Period, Request
+from assistant.engine.core.dates import bucket, containing, just_before, months_earlier
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import Period, Request
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries import coverage
 from assistant.engine.queries.declarations import Measure
-from assistant.engine.tools import ToolContext
 
 # A trend with no period looks back far enough to show a shape.
 _TREND_DAYS = {"week": 84, "month": 365, "quarter": 730, "year": 3650, "weekday": 84}

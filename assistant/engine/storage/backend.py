@@ -6,8 +6,8 @@ from typing import Any, Protocol
 from sqlalchemy import URL, Connection, Engine, make_url
 from sqlalchemy.exc import ArgumentError
 
-from assistant.engine.deadline import Deadline
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.errors import AssistantError
 
 _EXAMPLE = (
     "Write it as postgresql://USER:PASSWORD@HOST:5432/DATABASE or sqlite:///FILE, "

@@ -16,7 +16,7 @@ from typing import Any
 
 from sqlalchemy import inspect, select, table
 
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.storage.database import Database
 from assistant.engine.storage.faults import Damaged, busy, damaged
 from assistant.engine.storage.home import DATA_FILE, STATE_FILE, file_url, make_writable

@@ -7,8 +7,8 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, exc
 
-from assistant.engine.deadline import Deadline
-from assistant.engine.errors import AssistantError, DeadlineExceeded
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.errors import AssistantError, DeadlineExceeded
 from assistant.engine.storage.backend import Backend, parse_url
 from assistant.engine.storage.faults import StorageFault, busy, explain, missing_driver
 from assistant.engine.storage.queue import Queue

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from typing import Any
 
-from assistant.engine.errors import AssistantError, PassingFault
+from assistant.engine.core.errors import AssistantError, PassingFault
 
 
 class StorageFault(PassingFault, AssistantError):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import URL, Connection, select
 
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.storage.database import Database
 from assistant.engine.storage.schema import Schema, is_current, migrate
 from assistant.engine.storage.stamps import DATA, read_stamp

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, func, select, table
 
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.storage.checkpoints import Checkpoints, Store
 from assistant.engine.storage.home import Storage
 from assistant.engine.storage.schema import Schema

@@ -11,8 +11,8 @@ import psycopg
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.schema import CreateSchema
 
-from assistant.engine.deadline import Deadline
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.errors import AssistantError
 
 _MOST_CONNECTIONS = 10
 _POOL_SECONDS = 15

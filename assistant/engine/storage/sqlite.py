@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 
-from assistant.engine.deadline import Deadline
+from assistant.engine.core.deadline import Deadline
 
 _BUSY_SECONDS = 30
 _KEPT_CONNECTIONS = 16

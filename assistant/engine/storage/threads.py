@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from langgraph.store.base import BaseStore
 
-from assistant.engine.deadline import Deadline
+from assistant.engine.core.deadline import Deadline
 from assistant.engine.storage.checkpoints import Checkpoints, Store
 from assistant.engine.storage.home import Storage
 from assistant.engine.storage.locks import FileLocks, ServerLocks

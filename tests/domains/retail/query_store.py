@@ -5,15 +5,15 @@ from datetime import date, timedelta
 from sqlalchemy import insert
 
 from assistant.domains.retail import DOMAIN, tables
-from assistant.engine.catalogue import read_catalogue
-from assistant.engine.deadline import Deadline
-from assistant.engine.plan import Period, Request, Threshold
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.plan import Period, Request, Threshold
+from assistant.engine.core.wording import Wording
+from assistant.engine.domain.catalogue import read_catalogue
+from assistant.engine.domain.tools import ToolContext
+from assistant.engine.domain.validation import validate
 from assistant.engine.queries.lookup import run_lookup
 from assistant.engine.queries.query import run_query
 from assistant.engine.storage.database import Database
-from assistant.engine.tools import ToolContext
-from assistant.engine.validation import validate
-from assistant.engine.wording import Wording
 from tests.backends import database_url
 
 TODAY = date(2031, 3, 12)  # A Wednesday.

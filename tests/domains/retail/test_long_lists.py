@@ -13,7 +13,7 @@ from assistant.engine.storage.stamps import DATA, write_stamp
 from assistant.settings import load_settings
 from tests.backends import home_url
 from tests.domains.retail.query_store import TODAY, day, request
-from tests.engine.scripted import Chat, Planner
+from tests.scripted import Chat, Planner
 from tests.ui.conftest import opened
 from ui.server import build_app
 

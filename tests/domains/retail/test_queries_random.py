@@ -9,7 +9,7 @@ from random import Random
 
 import pytest
 
-from assistant.engine.errors import Refusal
+from assistant.engine.core.errors import Refusal
 from assistant.engine.queries import long_lists, phrases
 from tests.domains.retail.query_store import TODAY, Store, day, days, request
 

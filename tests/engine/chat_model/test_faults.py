@@ -3,8 +3,8 @@ import logging
 
 import pytest
 
-from assistant.engine.deadline import Deadline
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.errors import AssistantError
 from tests.engine.chat_model.server import Fails, Hangs, Says, calls
 
 QUESTION = "how many copies of Moby Dick do we have"

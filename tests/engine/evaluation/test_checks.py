@@ -2,10 +2,10 @@
 
 import pytest
 
-from assistant.engine.errors import DeclarationError
+from assistant.engine.core.errors import DeclarationError
+from assistant.engine.core.reply import Reply, Source, Table
 from assistant.engine.evaluation.checks import Judge
 from assistant.engine.evaluation.scripts import Line
-from assistant.engine.reply import Reply, Source, Table
 
 
 @pytest.fixture
@@ -15,7 +15,9 @@ def misses(library):
         sources = [Source(document="rules.md", section="Fines")]
         reply = Reply(status=status, text=text, language="en", tables=tables, sources=sources)
         line = Line.model_validate({"say": "?"} | expected)
-        return list(Judge(library.services).misses(line, reply, errors=0))
+        own = library.services
+        judge = Judge(own.domain, own.storage, own.reader.catalogue, own.today())
+        return list(judge.misses(line, reply, errors=0))
 
     return misses
 

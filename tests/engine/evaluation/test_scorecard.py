@@ -12,11 +12,11 @@ from assistant.bootstrap import open_runner
 from assistant.cli import main
 from assistant.domains.library import DOMAIN
 from assistant.engine.evaluation.faults import Faults
-from assistant.engine.evaluation.playing import Player, open_player
 from assistant.engine.evaluation.scorecard import Share, run_case, score
 from assistant.engine.evaluation.scripts import Script
+from assistant.player import Player, open_player
 from tests.engine.chat_model.server import Fails, ModelServer, calls
-from tests.engine.scripted import Chat
+from tests.scripted import Chat
 
 MOBY_DICK = {"say": "How many copies of Moby Dick do we have?", "figure": 11}
 MOVE = {"say": "Move 2 copies of Moby Dick from Central to Hilltop", "status": "confirm"}
@@ -59,7 +59,7 @@ def test_the_scorecard_counts_turns_dialogues_and_wordings(player):
     steady = MOBY_DICK | {"paraphrases": ["Number of copies of Moby Dick"]}
     shaky = MOBY_DICK | {"paraphrases": ["Copies of Moby Dick", "Copies of Emma"]}
     scripts = [script(steady, shaky), script(MOBY_DICK, MOBY_DICK | {"figure": 1}, name="bad")]
-    card = score([run_case(each, player, reword=True) for each in scripts])
+    card = score([run_case(each, player.play, reword=True) for each in scripts])
     shares = (card.turns, card.dialogues, card.wrong, card.stability)
     assert [(share.part, share.whole) for share in shares] == [(3, 4), (1, 2), (1, 4), (1, 2)]
     assert [(miss.case, miss.turn, miss.first_run) for miss in card.misses] == [
@@ -98,7 +98,7 @@ def test_turns_that_the_embedded_planner_took_over_are_counted_apart(settings):
         server.will(Fails(401))
         modelled = settings.model_copy(update={"model": "openai:x", "base_url": server.url})
         with open_player(DOMAIN, settings.today, partial(open_runner, modelled)) as player:
-            card = score([run_case(script(MOBY_DICK), player)])
+            card = score([run_case(script(MOBY_DICK), player.play)])
     assert card.turns == card.stood_in == Share(part=1, whole=1)
 
 

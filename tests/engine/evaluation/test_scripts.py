@@ -2,7 +2,7 @@
 
 import pytest
 
-from assistant.engine.errors import DeclarationError
+from assistant.engine.core.errors import DeclarationError
 from assistant.engine.evaluation.scripts import load_scripts
 
 CHAT = '[[chat]]\nname = "a"\n[[chat.turn]]\nsay = "几本"\n'

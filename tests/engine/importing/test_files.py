@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 import xlwt
 
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.importing.delimited import MOST_TEXT_BYTES
 
 HEADER = ["tag", "name", "deposit"]

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from assistant.engine.errors import AssistantError, DeclarationError
+from assistant.engine.core.errors import AssistantError, DeclarationError
 from assistant.engine.importing.exporting import write_csv, write_xlsx
 from assistant.engine.importing.summary import BadRows, Counts
 

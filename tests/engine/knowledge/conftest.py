@@ -4,8 +4,8 @@ from contextlib import ExitStack, closing
 import pytest
 from langchain_core.embeddings import Embeddings
 
+from assistant.engine.core.shipped import shipped
 from assistant.engine.knowledge.base import KnowledgeBase
-from assistant.engine.shipped import shipped
 from assistant.engine.storage.home import open_storage
 from assistant.engine.storage.tables import JOURNAL
 from tests.backends import home_url

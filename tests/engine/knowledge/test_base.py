@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
-from assistant.engine.deadline import Deadline
-from assistant.engine.errors import AssistantError, DeadlineExceeded
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.errors import AssistantError, DeadlineExceeded
 from assistant.engine.knowledge.embeddings import ModelUnavailable
 
 LATE = "what's the penalty when a book is late?"

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from assistant.engine.deadline import Deadline
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.knowledge.embeddings import (
     BuiltinEmbeddings,
     load_embeddings,

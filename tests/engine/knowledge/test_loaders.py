@@ -3,7 +3,7 @@ import pytest
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.knowledge.loaders import read_document
 
 RULE = "A reader may renew a loan twice, unless another reader is waiting for the book."

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from assistant.engine.deadline import Deadline
+from assistant.engine.core.deadline import Deadline
 from assistant.engine.knowledge.vectors import Vectors
 
 TEXTS = ["overdue books", "fire drill", "lost keys"]
@@ -60,7 +60,7 @@ def test_vectors_that_another_process_adds_are_found(index, letters, tmp_path):
     nearest(vectors := index(embeddings := letters()), TEXTS, "fire")
     script = f"""
 from pathlib import Path
-from assistant.engine.deadline import Deadline
+from assistant.engine.core.deadline import Deadline
 from assistant.engine.knowledge.vectors import Vectors
 from tests.engine.knowledge.conftest import LetterEmbeddings
 vectors = Vectors(LetterEmbeddings(), Path({str(tmp_path / "chroma")!r}), None, "a")

@@ -1,7 +1,7 @@
 import pytest
 
+from assistant.engine.core.shipped import shipped
 from assistant.engine.knowledge.vocabulary import Vocabulary
-from assistant.engine.shipped import shipped
 
 VOCABULARY = Vocabulary([shipped("data") / "common"])
 

@@ -4,14 +4,14 @@ from dataclasses import replace
 import pytest
 from langchain_core.embeddings import Embeddings
 
+from assistant.agent.runner import Runner
 from assistant.bootstrap import open_runner
 from assistant.domains.library import DOMAIN
-from assistant.engine.errors import InvalidPlan
+from assistant.engine.core.errors import InvalidPlan
+from assistant.engine.core.plan import Plan, Request
+from assistant.engine.domain.validation import validate
 from assistant.engine.memory.likeness import Likeness
 from assistant.engine.memory.long_term import MOST_MEMORIES
-from assistant.engine.plan import Plan, Request
-from assistant.engine.runner import Runner
-from assistant.engine.validation import validate
 
 
 def remember(record, text="", **parts):

@@ -1,7 +1,7 @@
 import json
 
-from assistant.engine.reply import Reply
-from assistant.engine.transcript import MOST_TRACE_CHARS, Exchange
+from assistant.engine.core.reply import Reply
+from assistant.engine.storage.transcript import MOST_TRACE_CHARS, Exchange
 
 
 def test_a_saved_trace_is_bounded_and_keeps_its_small_events(runner):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from assistant.engine.errors import Refusal
-from assistant.engine.plan import Period, Threshold
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import Period, Threshold
 
 
 def test_one_field_of_one_record_needs_no_table(ask):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from assistant.engine.errors import InvalidPlan, Refusal
-from assistant.engine.plan import Period, Threshold
+from assistant.engine.core.errors import InvalidPlan, Refusal
+from assistant.engine.core.plan import Period, Threshold
 
 
 def march(first, last):

@@ -7,8 +7,8 @@ import pytest
 from sqlalchemy import Date, func, insert, literal, select, text, update
 
 from assistant.domains.library.tables import books
-from assistant.engine.deadline import Deadline
-from assistant.engine.errors import AssistantError, DeadlineExceeded
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.errors import AssistantError, DeadlineExceeded
 from assistant.engine.storage import database as module
 from assistant.engine.storage.columns import days_between
 from assistant.engine.storage.faults import StorageFault

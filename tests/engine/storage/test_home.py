@@ -11,7 +11,7 @@ from sqlalchemy import insert, inspect, make_url, select, text
 from assistant.bootstrap import open_current_storage
 from assistant.domains.library import DOMAIN
 from assistant.domains.library.tables import books, metadata
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.storage.database import Database
 from assistant.engine.storage.home import open_storage
 from assistant.engine.storage.stamps import DATA, write_stamp

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 from sqlalchemy import text
 
-from assistant.engine.errors import AssistantError
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.storage.database import Database
 from assistant.engine.storage.tables import JOURNAL, STATE
 from tests.engine.storage.revisions import differences, shelves

@@ -7,8 +7,8 @@ import pytest
 from langgraph.graph import START, StateGraph
 from sqlalchemy import text
 
-from assistant.engine.deadline import Deadline
-from assistant.engine.errors import AssistantError, DeadlineExceeded
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.errors import AssistantError, DeadlineExceeded
 from assistant.engine.storage.threads import Threads
 
 

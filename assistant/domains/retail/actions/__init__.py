@@ -9,7 +9,7 @@ from assistant.domains.retail.actions.papers import ORDER, TRANSFER
 from assistant.domains.retail.actions.proposals import writing_tool
 from assistant.domains.retail.actions.settle import draft_cancellation, draft_receipt
 from assistant.domains.retail.actions.undo import draft_undo
-from assistant.engine.tools import Tool
+from assistant.engine.domain.tools import Tool
 
 _ROUTE = {"from": "location", "to": "location"}
 

@@ -4,8 +4,8 @@ from assistant.domains.retail.actions.entries import COUNT, Detail, Draft, Entry
 from assistant.domains.retail.actions.papers import tidy
 from assistant.domains.retail.actions.requests import named, units
 from assistant.domains.retail.actions.shelves import read_shelf
-from assistant.engine.plan import Request
-from assistant.engine.tools import ToolContext
+from assistant.engine.core.plan import Request
+from assistant.engine.domain.tools import ToolContext
 
 
 def draft_count(request: Request, context: ToolContext) -> Draft:

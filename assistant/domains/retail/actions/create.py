@@ -15,10 +15,10 @@ from assistant.domains.retail.actions.shelves import (
     read_shelf,
 )
 from assistant.domains.retail.tables import products, suppliers, transfers
-from assistant.engine.errors import Refusal
-from assistant.engine.plan import Request
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import Request
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.storage.columns import days_between
-from assistant.engine.tools import ToolContext
 
 _RECENT_TRANSFERS = 25
 

@@ -13,10 +13,10 @@ from assistant.domains.retail.actions.papers import tidy
 from assistant.domains.retail.actions.requests import case_pack
 from assistant.domains.retail.actions.shelves import has_stock, read_incoming, read_shelf
 from assistant.domains.retail.tables import products
-from assistant.engine.plan import Request
-from assistant.engine.result import Result
-from assistant.engine.tools import ToolContext
-from assistant.engine.wording import money
+from assistant.engine.core.plan import Request
+from assistant.engine.core.result import Result
+from assistant.engine.core.wording import money
+from assistant.engine.domain.tools import ToolContext
 
 Stage = Literal["preview", "done"]
 # Beyond these, the table alone has the detail.

@@ -9,9 +9,9 @@ from sqlalchemy import case, delete, func, insert, select, update
 from assistant.domains.retail.actions.papers import Line, tidy
 from assistant.domains.retail.actions.shelves import Shelf, at_shelf, read_shelf
 from assistant.domains.retail.tables import ledger, stock
-from assistant.engine.plan import Value
+from assistant.engine.core.plan import Value
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries.declarations import Fact
-from assistant.engine.tools import ToolContext
 
 IMPORT = "import"
 COUNT = "correct_count"

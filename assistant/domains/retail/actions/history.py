@@ -6,11 +6,11 @@ from sqlalchemy import Row, func, select
 
 from assistant.domains.retail.actions.entries import IMPORT, LEDGER, UNDO
 from assistant.domains.retail.tables import ledger
-from assistant.engine.plan import Request
+from assistant.engine.core.plan import Request
+from assistant.engine.core.reply import MAX_TABLE_ROWS
+from assistant.engine.core.result import Result
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries.declarations import Expression
-from assistant.engine.reply import MAX_TABLE_ROWS
-from assistant.engine.result import Result
-from assistant.engine.tools import ToolContext
 
 _COLUMNS = (
     "entry_date",

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Table, func, insert, select, update
 
 from assistant.domains.retail.facts import ORDERS, TRANSFERS
 from assistant.domains.retail.tables import ledger, purchase_orders, transfers
-from assistant.engine.plan import Value
+from assistant.engine.core.plan import Value
 from assistant.engine.queries.declarations import Expression, Fact
 
 _NUMBERED = re.compile(r"(.*?)([0-9]{1,18})([^0-9]*)")

@@ -5,10 +5,10 @@ from typing import Any
 
 from assistant.domains.retail.actions.describe import describe
 from assistant.domains.retail.actions.entries import Draft, post
-from assistant.engine.errors import Refusal
-from assistant.engine.plan import Request
-from assistant.engine.result import Result
-from assistant.engine.tools import Tool, ToolContext
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import Request
+from assistant.engine.core.result import Result
+from assistant.engine.domain.tools import Tool, ToolContext
 
 Drafter = Callable[[Request, ToolContext], Draft]
 

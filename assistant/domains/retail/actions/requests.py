@@ -4,9 +4,9 @@ from sqlalchemy import select
 
 from assistant.domains.retail.actions.papers import tidy
 from assistant.domains.retail.tables import products
-from assistant.engine.errors import InvalidPlan, Refusal
-from assistant.engine.plan import Request
-from assistant.engine.tools import ToolContext
+from assistant.engine.core.errors import InvalidPlan, Refusal
+from assistant.engine.core.plan import Request
+from assistant.engine.domain.tools import ToolContext
 
 # Anything larger is a slip, such as a barcode typed as a quantity.
 MOST_UNITS = 10_000_000

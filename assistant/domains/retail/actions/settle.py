@@ -6,9 +6,9 @@ from assistant.domains.retail.actions.entries import Detail, Draft, Entry
 from assistant.domains.retail.actions.papers import Line, Paper, tidy
 from assistant.domains.retail.actions.requests import named, units
 from assistant.domains.retail.actions.shelves import check_stock_is_known
-from assistant.engine.errors import Refusal
-from assistant.engine.plan import Request
-from assistant.engine.tools import ToolContext
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import Request
+from assistant.engine.domain.tools import ToolContext
 
 
 def draft_receipt(paper: Paper, request: Request, context: ToolContext) -> Draft:

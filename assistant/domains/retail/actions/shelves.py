@@ -8,9 +8,9 @@ from sqlalchemy import Connection, func, select
 from assistant.domains.retail.actions.papers import tidy
 from assistant.domains.retail.facts import incoming
 from assistant.domains.retail.tables import stock
-from assistant.engine.errors import Refusal
+from assistant.engine.core.errors import Refusal
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries.declarations import Expression
-from assistant.engine.tools import ToolContext
 
 
 @dataclass(frozen=True)

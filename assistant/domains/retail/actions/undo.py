@@ -16,9 +16,9 @@ from assistant.domains.retail.actions.entries import (
 from assistant.domains.retail.actions.papers import tidy
 from assistant.domains.retail.actions.shelves import check_available, read_shelf
 from assistant.domains.retail.tables import ledger
-from assistant.engine.errors import Refusal
-from assistant.engine.plan import Request
-from assistant.engine.tools import ToolContext
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import Request
+from assistant.engine.domain.tools import ToolContext
 
 _reversed = select(ledger.c.reverses).where(ledger.c.reverses.is_not(None)).correlate(None)
 # An entry and its reversal cancel out, so neither is in force.

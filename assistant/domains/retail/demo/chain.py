@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal, TypeVar
 
-from assistant.engine.plan import Value
-from assistant.engine.shipped import shipped
-from assistant.engine.wording import read_toml
+from assistant.engine.core.plan import Value
+from assistant.engine.core.shipped import shipped
+from assistant.engine.core.wording import read_toml
 
 SEED = 88
 Row = dict[str, Any]

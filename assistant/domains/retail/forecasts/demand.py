@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from assistant.engine.plan import Period
+from assistant.engine.core.plan import Period
 
 Floats = NDArray[np.float64]
 Indexes = NDArray[np.int64]

@@ -4,8 +4,8 @@ from sqlalchemy import Double, String
 
 from assistant.domains.retail import tables
 from assistant.domains.retail.imports import rules
+from assistant.engine.core.shipped import shipped
 from assistant.engine.importing.declarations import Imports, Link, Target
-from assistant.engine.shipped import shipped
 from assistant.engine.storage.columns import Money
 
 SUPPLIERS = Target(tables.suppliers, label="name")

@@ -17,10 +17,10 @@ from assistant.domains.retail.tools.outlook import Outlook
 from assistant.domains.retail.tools.phrases import WEEK, only
 from assistant.domains.retail.tools.runout import days_left
 from assistant.domains.retail.tools.shelves import Flags
-from assistant.engine.errors import Refusal
-from assistant.engine.plan import Request
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import Request
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries.declarations import Fact
-from assistant.engine.tools import ToolContext
 
 _PLACES = ("location", "region", "kind")
 _LOCATIONS = Fact("locations", locations, {"location": locations.c.code})

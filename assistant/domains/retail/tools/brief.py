@@ -20,9 +20,9 @@ from assistant.domains.retail.tools.phrases import (
     table,
 )
 from assistant.domains.retail.tools.runout import days_left
-from assistant.engine.plan import Request
-from assistant.engine.result import Result
-from assistant.engine.tools import Tool, ToolContext
+from assistant.engine.core.plan import Request
+from assistant.engine.core.result import Result
+from assistant.engine.domain.tools import Tool, ToolContext
 
 SHORT_LIST = 15
 _ISSUES = ("out", "runs_out", "late", "today")

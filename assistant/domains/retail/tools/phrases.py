@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from itertools import islice
 
-from assistant.engine.errors import Refusal
-from assistant.engine.plan import Period, Request
-from assistant.engine.reply import Table
-from assistant.engine.tools import ToolContext
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import Period, Request
+from assistant.engine.core.reply import Table
+from assistant.engine.domain.tools import ToolContext
 
 SHELF_FILTERS = ("product", "category", "supplier", "location", "region", "kind")
 WEEK = 7

@@ -18,12 +18,12 @@ from assistant.domains.retail.tools.phrases import (
     shelf_name,
     table,
 )
-from assistant.engine.errors import Refusal
-from assistant.engine.plan import Request
-from assistant.engine.reply import Table
-from assistant.engine.result import Result
-from assistant.engine.tools import Report, Tool, ToolContext
-from assistant.engine.wording import money
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import Request
+from assistant.engine.core.reply import Table
+from assistant.engine.core.result import Result
+from assistant.engine.core.wording import money
+from assistant.engine.domain.tools import Report, Tool, ToolContext
 
 
 class Advice(NamedTuple):

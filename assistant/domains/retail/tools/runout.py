@@ -19,10 +19,10 @@ from assistant.domains.retail.tools.phrases import (
     shelf_name,
     table,
 )
-from assistant.engine.errors import Refusal
-from assistant.engine.plan import Request
-from assistant.engine.result import Chart, Result
-from assistant.engine.tools import Tool, ToolContext
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import Request
+from assistant.engine.core.result import Chart, Result
+from assistant.engine.domain.tools import Tool, ToolContext
 
 _CHART_DAYS = (14, 90)
 

@@ -18,9 +18,9 @@ from assistant.domains.retail.tools.phrases import (
     table,
     units_asked,
 )
-from assistant.engine.plan import Request
-from assistant.engine.result import Result
-from assistant.engine.tools import Tool, ToolContext
+from assistant.engine.core.plan import Request
+from assistant.engine.core.result import Result
+from assistant.engine.domain.tools import Tool, ToolContext
 
 
 def spare(request: Request, context: ToolContext) -> Result:

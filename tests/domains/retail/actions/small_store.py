@@ -8,14 +8,14 @@ from sqlalchemy import insert, text
 
 from assistant.domains.retail import DOMAIN, tables
 from assistant.domains.retail.actions import ACTIONS
-from assistant.engine.actions import apply_proposal
-from assistant.engine.catalogue import read_catalogue
-from assistant.engine.deadline import Deadline
-from assistant.engine.plan import Request
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.plan import Request
+from assistant.engine.core.wording import Wording
+from assistant.engine.domain.actions import apply_proposal
+from assistant.engine.domain.catalogue import read_catalogue
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.storage.database import Database
 from assistant.engine.storage.tables import journal
-from assistant.engine.tools import ToolContext
-from assistant.engine.wording import Wording
 from tests.backends import database_url
 
 TODAY = date(2025, 3, 12)

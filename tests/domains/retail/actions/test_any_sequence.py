@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
-from assistant.engine.errors import Refusal
+from assistant.engine.core.errors import Refusal
 from tests.domains.retail.actions.small_store import Store
 
 products = st.sampled_from(["TEA", "JAM"])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from assistant.engine.errors import InvalidPlan, Refusal
+from assistant.engine.core.errors import InvalidPlan, Refusal
 
 
 def test_a_preview_shows_direction_units_value_and_stock_after_and_writes_nothing(store):

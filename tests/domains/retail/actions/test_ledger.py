@@ -5,9 +5,9 @@ from string import Formatter
 import pytest
 
 from assistant.domains.retail import DOMAIN
-from assistant.engine.errors import Refusal
-from assistant.engine.plan import Period
-from assistant.engine.wording import CJK
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import Period
+from assistant.engine.core.wording import CJK
 from tests.domains.retail.actions.small_store import march, request
 
 

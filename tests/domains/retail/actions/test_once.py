@@ -6,7 +6,7 @@ import time
 import pytest
 from sqlalchemy import Engine, event
 
-from assistant.engine.errors import Refusal
+from assistant.engine.core.errors import Refusal
 from tests.domains.retail.actions.small_store import Store
 
 PROCESSES = multiprocessing.get_context("spawn")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from assistant.engine.errors import Refusal
+from assistant.engine.core.errors import Refusal
 
 ARRIVED = "select received_quantity from purchase_orders where \"order\" = 'P/0099' order by line"
 

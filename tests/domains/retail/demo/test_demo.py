@@ -8,8 +8,8 @@ import pytest
 from assistant.domains.retail import DOMAIN
 from assistant.domains.retail.demo import fill
 from assistant.domains.retail.tables import metadata
+from assistant.engine.core.wording import CJK
 from assistant.engine.storage.database import Database
-from assistant.engine.wording import CJK
 
 # A leap day, a Monday in high summer, and a Sunday just after the new year.
 DATES = (date(2028, 2, 29), date(2026, 7, 20), date(2027, 1, 3))

@@ -4,12 +4,12 @@ import pytest
 from sqlalchemy import insert
 
 from assistant.domains.retail import DOMAIN, tables
-from assistant.engine.catalogue import read_catalogue
-from assistant.engine.deadline import Deadline
-from assistant.engine.plan import Period, Request
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.plan import Period, Request
+from assistant.engine.core.wording import Wording
+from assistant.engine.domain.catalogue import read_catalogue
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.storage.database import Database
-from assistant.engine.tools import ToolContext
-from assistant.engine.wording import Wording
 from tests.backends import database_url
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from assistant.engine.errors import Refusal
+from assistant.engine.core.errors import Refusal
 
 
 def test_a_late_suppliers_order_is_expected_after_its_promise(shop):

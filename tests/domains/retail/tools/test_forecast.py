@@ -1,6 +1,6 @@
 import pytest
 
-from assistant.engine.errors import Refusal
+from assistant.engine.core.errors import Refusal
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from assistant.engine.errors import Refusal
+from assistant.engine.core.errors import Refusal
 
 
 def test_cover_is_available_over_the_28_day_mean_net_of_returns(shop):

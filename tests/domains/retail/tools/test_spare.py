@@ -1,7 +1,7 @@
 import pytest
 
-from assistant.engine.errors import Refusal
-from assistant.engine.plan import Request
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import Request
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""The LangGraph application. Start at graph.py."""

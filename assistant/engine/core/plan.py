@@ -1,0 +1,130 @@
+"""The typed plan that both planners write and that code runs."""
+
+import operator
+from collections.abc import Callable
+from datetime import date
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+Json = dict[str, Any]
+MAX_STEPS = 3
+
+# The engine's own tools. A domain adds more under other names.
+QUERY = "query"
+LOOKUP = "lookup"
+DOCUMENTS = "documents"
+SAY = "say"
+REMEMBER = "remember"
+RECALL = "recall"
+FORGET = "forget"
+# Applies the pending proposal. Only code adds this step: validation refuses it from a planner.
+CONFIRM = "confirm"
+
+Comparison = Literal["<", "<=", "=", ">=", ">"]
+_COMPARE: dict[str, Callable[[float, float], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
+
+
+class Value(BaseModel):
+    """Immutable, strict about unknown fields, and stored in state as plain JSON."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+    def stored(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
+class Period(Value):
+    """A run of days, both ends included."""
+
+    start: date
+    end: date
+
+    @model_validator(mode="after")
+    def _runs_forward(self) -> Self:
+        if self.end < self.start:
+            raise ValueError("a period cannot end before it starts")
+        return self
+
+    @property
+    def days(self) -> int:
+        return (self.end - self.start).days + 1
+
+
+class Threshold(Value):
+    """A limit on the request's first measure or field."""
+
+    op: Comparison
+    value: float
+
+    def holds(self, value: float) -> bool:
+        return _COMPARE[self.op](value, self.value)
+
+
+class Request(Value):
+    """One step of a plan.
+
+    Every tool takes this one flat shape, so that a follow-up can carry its subject from one tool
+    to the next: "how many are left" and then "when does more come". Things are given by key.
+    """
+
+    tool: str
+    measures: tuple[str, ...] = ()
+    record: str | None = None
+    fields: tuple[str, ...] = ()
+    condition: str | None = None
+    group_by: tuple[str, ...] = ()
+    include: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    exclude: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    roles: dict[str, str] = Field(default_factory=dict)
+    period: Period | None = None
+    compare: Literal["year", "previous"] | Period | None = None
+    thresholds: tuple[Threshold, ...] = ()
+    order: Literal["most", "least"] | None = None
+    limit: int | None = Field(default=None, ge=1)
+    count: bool = False
+    quantity: float | None = Field(default=None, allow_inf_nan=False)
+    unit: str | None = None
+    text: str = ""
+    # Narrow this step to the things in the rows of an earlier step, given by its index.
+    after: int | None = Field(default=None, ge=0)
+
+
+class Question(Value):
+    """A question back to the user, with the request that its answer completes."""
+
+    text: str
+    options: tuple[str, ...] = ()
+    draft: Request | None = None
+    # What is missing from the draft: a dimension, a role, "quantity" or "period".
+    slot: str | None = None
+    # The key behind each option, when the options are things.
+    keys: tuple[str, ...] = ()
+    # Or the message and its spans, to plan again once the span that starts at `about` is settled.
+    message: str = ""
+    spans: tuple[dict[str, Any], ...] = ()
+    about: int | None = None
+    # Words that matched nothing, so that the user's explanation can be remembered.
+    unknown: str = ""
+
+
+class Plan(Value):
+    """Steps to run, or a question to ask in their place."""
+
+    steps: tuple[Request, ...] = Field(default=(), max_length=MAX_STEPS)
+    question: Question | None = None
+    # `remember` requests that the user did not ask for, to be written after the reply.
+    learned: tuple[Request, ...] = ()
+    # The message seemed to bring a new subject, and was not understood.
+    missed: bool = False
+    # The message may be no question on policy at all, so only a very good passage is quoted.
+    doubtful: bool = False

@@ -1,0 +1,36 @@
+"""What belongs to one turn and must never be saved in a checkpoint."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.plan import Json
+from assistant.engine.core.reply import Usage
+
+DEFAULT_USER = "local"
+
+
+@dataclass
+class Turn:
+    """The graph's runtime context."""
+
+    deadline: Deadline
+    user: str = DEFAULT_USER
+    may_confirm: bool = True
+    # Set by a Confirm button, which must not confirm any proposal but its own.
+    proposal: str | None = None
+    # Told the name of each node as it starts.
+    on_node: Callable[[str], None] | None = None
+    usage: Usage = field(default_factory=Usage)
+    trace: list[Json] = field(default_factory=list)
+    started: float = field(default_factory=time.perf_counter)
+
+    @property
+    def seconds(self) -> float:
+        return round(time.perf_counter() - self.started, 4)
+
+    def log(self, event: str, **details: Any) -> None:
+        """Add to the trace. Details must be JSON-like."""
+        self.trace.append({"event": event, "at": self.seconds, **details})

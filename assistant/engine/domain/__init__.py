@@ -1,0 +1,1 @@
+"""What a domain is, and the checks on its declarations and on plans for it."""

@@ -1,0 +1,85 @@
+"""Typed tools: what a domain can do beyond its declared queries."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+from sqlalchemy import Connection
+
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.plan import Request
+from assistant.engine.core.result import Result
+from assistant.engine.core.wording import Wording
+from assistant.engine.domain.catalogue import Catalogue
+from assistant.engine.domain.naming import Naming
+from assistant.engine.queries.scope import Scope
+
+if TYPE_CHECKING:
+    from assistant.engine.domain.domain import Domain
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    """All that a tool may use. The connection can write only inside `Tool.apply`."""
+
+    connection: Connection
+    domain: "Domain"
+    catalogue: Catalogue
+    words: Wording
+    today: date
+    user: str
+    deadline: Deadline
+
+    def say(self, template: str, /, **values: object) -> str:
+        return self.words.say(template, **values)
+
+    def name(self, dimension: str, key: str) -> str:
+        return self.naming.name(dimension, key)
+
+    def describe(self, request: Request) -> str:
+        return self.naming.describe(request)
+
+    @cached_property
+    def naming(self) -> Naming:
+        return Naming(self.domain, self.catalogue, self.words)
+
+    def scope(self, request: Request) -> Scope:
+        return Scope(request, self.today, self.domain.dimension)
+
+
+@dataclass(frozen=True, eq=False)
+class Tool:
+    """A planner fills only the parts of a request that are declared here, and asks for `needs`."""
+
+    name: str
+    description: str
+    # Raises Refusal, with the reason in the user's language, when the request cannot be met.
+    run: Callable[[Request, ToolContext], Result]
+    # Dimensions that the request may include or exclude.
+    filters: tuple[str, ...] = ()
+    # Role to dimension, as in {"from": "location", "to": "location"}.
+    roles: Mapping[str, str] = field(default_factory=dict)
+    # Other parts that it reads: "quantity", "limit", "group_by", "order" or "text".
+    takes: tuple[str, ...] = ()
+    # Which way its period looks, so that "Friday" and "March" get the right date. None: no period.
+    period: Literal["past", "future"] | None = None
+    # Roles, "quantity", or dimensions of which it needs exactly one thing.
+    needs: tuple[str, ...] = ()
+    # Makes it a writing tool. `run` then only previews, and returns a result with a `change`.
+    # `apply` gets that change inside the write's transaction, and must check it again.
+    apply: Callable[[dict[str, Any], ToolContext], Result] | None = None
+
+    @property
+    def writes(self) -> bool:
+        return self.apply is not None
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """Computed rows for `assistant export`. `rows` also gets the value of `--days`."""
+
+    name: str
+    columns: tuple[str, ...]
+    rows: Callable[[ToolContext, int], Iterable[Sequence[object]]]

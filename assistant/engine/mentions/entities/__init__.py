@@ -1,0 +1,1 @@
+"""Links the names in a message to the catalogue."""

@@ -1,0 +1,174 @@
+"""Reads a message against the live catalogue: its spans, its language, and a plain yes or no."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from pathlib import Path
+
+from langchain_core.embeddings import Embeddings
+from sqlalchemy import select
+
+from assistant.engine.core.reply import Language
+from assistant.engine.core.wording import CJK
+from assistant.engine.domain.catalogue import Catalogue, Thing
+from assistant.engine.domain.domain import Domain
+from assistant.engine.knowledge.embeddings import BuiltinEmbeddings
+from assistant.engine.mentions.entities.full_names import find_full_names
+from assistant.engine.mentions.entities.linker import Linker
+from assistant.engine.mentions.entities.live_names import LiveNames
+from assistant.engine.mentions.entities.names import joined, words_of
+from assistant.engine.mentions.entities.variants import Variants
+from assistant.engine.mentions.scanner import Scanner
+from assistant.engine.mentions.spans import Span, positions
+from assistant.engine.mentions.tokens import Token, as_typed
+from assistant.engine.mentions.vocabulary import Vocabulary
+from assistant.engine.planning.classifier import load_classifier
+from assistant.engine.planning.meaning import load_meaning
+from assistant.engine.storage.home import Storage
+
+# Among the names that a user has taught, this one stands for "here" and "my store".
+HERE = "(here)"
+
+
+class Reader:
+    """Both planners work from what this finds, so both link names in the same way."""
+
+    def __init__(
+        self, domain: Domain, storage: Storage, cache: Path, embeddings: Embeddings | None = None
+    ) -> None:
+        self._domain, self._storage = domain, storage
+        self.scanner = Scanner(domain)
+        self.classifier = load_classifier(domain, self.scanner, cache)
+        self.vocabulary = Vocabulary(
+            self.scanner.lexicon, self.classifier.vocabulary, self.scanner.families
+        )
+        # Only the built-in model, so that no message leaves the machine to be planned.
+        local = embeddings if isinstance(embeddings, BuiltinEmbeddings) else None
+        self.meaning = load_meaning(domain, self.scanner, local, cache) if local else None
+        self.names = LiveNames(domain, storage, self.scanner.lexicon)
+
+    @property
+    def catalogue(self) -> Catalogue:
+        return self.names.latest.catalogue
+
+    def read(
+        self, message: str, today: date, taught: Mapping[str, Thing] | None = None
+    ) -> list[Span]:
+        """`taught` holds this user's own names for things."""
+        loaded, tokenise = self.names.refresh(), self.scanner.lexicon.tokenise
+        tokens = self.tokens(message)
+        own = {
+            joined(t.stem for t in words_of(tokenise(name))): thing
+            for name, thing in (taught or {}).items()
+            if name != HERE
+        }
+        full = find_full_names(tokens, (loaded.names, loaded.references), own, self.vocabulary)
+        # A number that is also a code is a number in "over 1000" and in "March 2024".
+        numeric = [
+            s for s in full if all(t.value is not None for t in words_of(tokens[s.start : s.end]))
+        ]
+        certain = [span for span in full if span not in numeric]
+        neighbours, variants = self.classifier.neighbours, self.variants(tokens)
+        linker = Linker(tokens, loaded.names, self.scanner, self.vocabulary, neighbours, variants)
+
+        def find_names(spans: list[Span]) -> list[Span]:
+            units = {c.start for c in self.scanner.cues(tokens, spans) if c.group == "unit"}
+            free = [
+                s for s in numeric if not positions([s]) & positions(spans) and s.end not in units
+            ]
+            return linker.link(spans + free)
+
+        spans = [self._as_member(s) for s in self.scanner.scan(tokens, certain, today, find_names)]
+        home = (taught or {}).get(HERE)
+        return self._with_home(spans, tokens, home) if home else spans
+
+    def variants(self, tokens: Sequence[Token]) -> Variants:
+        things = self.catalogue.things[self._domain.dimensions[0].name]
+        return Variants(tokens, things, self.scanner, self.vocabulary)
+
+    def whole_names(self, tokens: Sequence[Token]) -> list[Span]:
+        return find_full_names(tokens, [self.names.latest.names], {}, self.vocabulary)
+
+    def writes(self, ask: str) -> bool:
+        return ask in self._domain.tool and self._domain.tool[ask].writes
+
+    def tokens(self, message: str) -> list[Token]:
+        in_names = self.names.latest.names.postings
+        tokens = self.scanner.lexicon.tokenise(message)
+        return [
+            each if each.stem in in_names else self.vocabulary.corrected(each) for each in tokens
+        ]
+
+    def language(self, message: str, spans: Sequence[Span]) -> Language | None:
+        """None when the message is only a name, a number or "ok", which any language may hold."""
+        if CJK.search(message):
+            return "zh"
+        taken = positions(span for span in spans if span.kind == "thing")
+        words = [
+            t.text
+            for at, t in enumerate(self.tokens(message))
+            if at not in taken and t.raw.isalpha()
+        ]
+        return "en" if set(words) - {"ok"} or len(message.split()) > 2 else None
+
+    def agrees(self, message: str) -> bool | None:
+        """True or False when the whole message is a yes or a no, and None when it says more."""
+        tokens = self.scanner.lexicon.tokenise(message)
+        cues = self.scanner.lexicon.cues(tokens)
+        answers = [cue for cue in cues if cue.group == "answer"]
+        covered = {at for cue in answers for at in range(cue.start, cue.end)}
+        said = {cue.name for cue in answers}
+        if others := [at for at, t in enumerate(tokens) if at not in covered and not t.is_mark]:
+            # A no may be wordy, because to mistake one costs nothing. A yes may not.
+            plain = len(others) <= 5 and all(self.vocabulary.ordinary(tokens))
+            asking = any(
+                cue.group in ("question", "term", "noun")
+                and not covered.issuperset(range(cue.start, cue.end))
+                for cue in cues
+            )
+            # The 别 of 分别 is no refusal.
+            refuses = any(
+                cue.name == "no"
+                and (cue.end - cue.start > 1 or cue.start == 0 or cue.start - 1 not in others)
+                for cue in answers
+            )
+            wordy_no = refuses and plain and not asking and not self.read(message, date.today())
+            return False if wordy_no else None
+        if "no" in said:
+            return False
+        doubting = any(token.text == "?" for token in tokens) or "doubt" in said
+        return True if "yes" in said and not doubting else None
+
+    def _with_home(self, spans: list[Span], tokens: Sequence[Token], home: Thing) -> list[Span]:
+        """A bare "here" is often idle, so it counts only when the message names no other place."""
+        if not any(self.scanner.families.get(s.dimension or "") == home.dimension for s in spans):
+            bare = [cue for cue in self.scanner.cues(tokens, spans) if cue.tag == "here.bare"][:1]
+            spans += [
+                Span(
+                    kind="thing",
+                    start=c.start,
+                    end=c.end,
+                    text=as_typed(tokens[c.start : c.end]),
+                    unit="here",
+                )
+                for c in bare
+            ]
+        placed = {"dimension": home.dimension, "keys": (home.key,)}
+        return sorted(
+            (s.but(**placed) if s.unit == "here" else s for s in spans), key=lambda s: s.start
+        )
+
+    def _as_member(self, span: Span) -> Span:
+        """ "The warehouse" is a place, and not a kind of place, when there is only one."""
+        dimension = self._domain.dimension.get(span.dimension or "")
+        if not (dimension and dimension.via and span.keys) or span.kind != "thing":
+            return span
+        if f"name.{dimension.name}.{span.keys[0]}" not in self.scanner.lexicon.lists:
+            return span
+        members = select(self._domain.dimension[dimension.via].key).where(
+            dimension.held_in == span.keys[0]
+        )
+        with self._storage.data.read() as connection:
+            keys = tuple(map(str, connection.scalars(members.limit(2))))
+        if len(keys) == 1:
+            return span.but(dimension=dimension.via, keys=keys)
+        return span if keys else span.but(keys=(), match="near")

@@ -1,0 +1,85 @@
+"""Plays scripts through the real graph, on a scratch store."""
+
+import sqlite3
+import tempfile
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from assistant.agent.runner import Runner
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.errors import AssistantError
+from assistant.engine.domain.demo_store import open_demo
+from assistant.engine.domain.domain import Domain
+from assistant.engine.evaluation.checks import Judge
+from assistant.engine.evaluation.faults import Faults
+from assistant.engine.evaluation.played import Played
+from assistant.engine.evaluation.scripts import Line, Script
+from assistant.engine.storage.home import open_storage
+
+
+@dataclass(frozen=True)
+class Player:
+    # Its `before_step` must be `faults`, and its store a SQLite one that nobody minds changing.
+    runner: Runner
+    faults: Faults
+
+    def play(self, script: Script) -> Iterator[Played]:
+        """As a new user on a new thread. What the script writes is taken back afterwards."""
+        thread = uuid.uuid4().hex
+        with self._restored(script.writes and bool(self.runner.services.domain.schema)):
+            for line in script.turns:
+                yield self._turn(line, thread)
+
+    def _turn(self, line: Line, thread: str) -> Played:
+        self.faults.arm(line.fault)
+        turn = self.runner.new_turn(user=thread)
+        if line.timeout:
+            turn.deadline = Deadline(line.timeout)
+        exchange = self.runner.run(line.say, thread, turn)
+        state = self.runner.state(thread)
+        services = self.runner.services
+        judge = Judge(
+            services.domain, services.storage, services.reader.catalogue, services.today()
+        )
+        misses = judge.misses(line, exchange.reply, state.get("error_count", 0))
+        return Played(line, exchange, tuple(misses), state)
+
+    @contextmanager
+    def _restored(self, needed: bool) -> Iterator[None]:
+        if not needed:
+            yield
+            return
+        path = self.runner.services.storage.data.url.database or ""
+        with closing(sqlite3.connect(path)) as store, closing(sqlite3.connect(":memory:")) as copy:
+            store.backup(copy)
+            try:
+                yield
+            finally:
+                copy.backup(store)
+
+
+@contextmanager
+def open_player(
+    domain: Domain, today: date, open_runner: Callable[..., Runner], database_url: str | None = None
+) -> Iterator[Player]:
+    """`open_runner` is bootstrap's, with the settings already given.
+
+    A domain whose tables are another system's can only read them, so it plays at `database_url`.
+    """
+    if domain.schema and not domain.demo_data:
+        raise AssistantError(f"The domain {domain.name} has no demo data to play scripts on.")
+    faults = Faults()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        if domain.schema:
+            storage = open_demo(Path(folder), domain, today)
+        else:
+            storage = replace(open_storage(Path(folder), None, database_url), demo=True)
+        with (
+            closing(storage),
+            closing(open_runner(domain=domain, storage=storage, before_step=faults)) as runner,
+        ):
+            yield Player(runner, faults)

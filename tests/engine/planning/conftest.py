@@ -1,9 +1,0 @@
-import pytest
-
-from assistant.domains.library import DOMAIN
-from assistant.engine.planning.scanner import Scanner
-
-
-@pytest.fixture(scope="session")
-def scanner():
-    return Scanner(DOMAIN)
