@@ -10,7 +10,7 @@ import gradio as gr
 
 from assistant.engine.core.turn import Turn
 from assistant.engine.storage.transcript import Exchange
-from ui import offers
+from ui import suggestions
 from ui.downloads import rows_on_offer
 from ui.site import Site, Visit
 from ui.widgets import QUIET, Updates, panel, sent
@@ -52,10 +52,10 @@ class Chat:
         if turns := visit.history(thread):
             yield self._conversation(visit, turns)
             return
-        opening = visit.render("opening", starters=offers.starters(visit))
+        opening = visit.render("opening", starters=suggestions.starters(visit))
         yield {self.log: opening, self.brief: "", self.progress: "", **self._beside(visit, "")}
         # A large chain's brief takes a moment. In a panel of its own, it holds up no question.
-        if brief := offers.view(visit, offers.BRIEF):
+        if brief := suggestions.view(visit, suggestions.BRIEF):
             today = visit.runner.services.today()
             yield {self.brief: visit.render("brief", brief=brief, today=today)}
 
@@ -153,7 +153,7 @@ class Chat:
         log = visit.render(
             "conversation",
             turns=[(number, turn, rows_on_offer(visit, turn)) for number, turn in numbered],
-            next=offers.next_questions(visit, turns) if turns else [],
+            next=suggestions.next_questions(visit, turns) if turns else [],
         )
         thread = turns[0].thread if turns else ""
         shown = (turns[-1].proposal or "") if turns else ""

@@ -9,7 +9,7 @@ import gradio as gr
 
 from assistant.engine.core.errors import AssistantError
 from assistant.engine.importing.options import Choices, ImportOptions
-from ui import offers
+from ui import suggestions
 from ui.holdings import holdings
 from ui.site import Site, Visit
 from ui.uploads import Upload, take
@@ -81,7 +81,7 @@ class Data:
             "holdings",
             tables=[(visit.table_name(each.table), each) for each in holdings(services)],
             documents=services.knowledge.documents(),
-            ledger=offers.view(visit, offers.LEDGER),
+            ledger=suggestions.view(visit, suggestions.LEDGER),
             today=services.today(),
         )
         return {self.intro: visit.render("data_intro"), self.holdings: held}

@@ -15,7 +15,7 @@ from assistant.engine.core.reply import Table
 from assistant.engine.importing.exporting import write_csv
 from assistant.engine.queries.query import run_query
 from assistant.engine.storage.transcript import Exchange
-from ui import offers
+from ui import suggestions
 from ui.site import Site, Visit
 
 
@@ -34,7 +34,7 @@ def routes(site: Site) -> APIRouter:
     ) -> Response:
         visit = site.visit(request)
         if view:
-            result = offers.view(visit, view, limit=sys.maxsize)
+            result = suggestions.view(visit, view, limit=sys.maxsize)
             tables = result.tables if result else []
             found = tables[table] if 0 <= table < len(tables) else None
         else:
@@ -66,7 +66,7 @@ def _whole(visit: Visit, exchange: Exchange, number: int) -> Table | None:
         return table
     with (
         suppress(Refusal, DeadlineExceeded, PassingFault),
-        offers.reading(visit, exchange.reply.language) as context,
+        suggestions.reading(visit, exchange.reply.language) as context,
     ):
         tables = context.deadline.run(lambda: run_query(abridged, context)).tables
         return tables[0] if tables else None

@@ -44,7 +44,7 @@ def context(opened):
 
 
 def one(context, dimension, at=0):
-    return list(context.catalogue.things[dimension])[at]
+    return list(context.catalogue.entities[dimension])[at]
 
 
 def test_each_measure_runs_with_each_dimension_that_it_allows(domain, context):

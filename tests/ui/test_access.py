@@ -119,8 +119,10 @@ def test_wrong_passwords_hold_up_only_their_own_address_and_only_for_a_while(lib
 def test_nobody_reads_continues_confirms_or_deletes_anothers_thread(library, chat):
     (name, _), (_, other) = library.sign_up("manager"), library.sign_up("manager")
     runner, request = library.runner, sent_by(other)
-    book = next(iter(runner.services.reader.catalogue.things["book"].values())).name
-    first, second, *_ = (b.name for b in runner.services.reader.catalogue.things["branch"].values())
+    book = next(iter(runner.services.reader.catalogue.entities["book"].values())).name
+    first, second, *_ = (
+        b.name for b in runner.services.reader.catalogue.entities["branch"].values()
+    )
     theirs = runner.run(f"Move 1 {book} from {first} to {second}", "t", runner.new_turn(name))
     assert theirs.proposal
 
@@ -139,7 +141,7 @@ def test_nobody_reads_continues_confirms_or_deletes_anothers_thread(library, cha
 
 def test_a_typed_yes_confirms_only_the_proposal_that_its_page_shows(library, chat):
     (name, request), runner = library.sign_up("manager"), library.runner
-    things = runner.services.reader.catalogue.things
+    things = runner.services.reader.catalogue.entities
     book = next(iter(things["book"].values())).name
     first, second, *_ = (branch.name for branch in things["branch"].values())
     old, new = (

@@ -1,4 +1,4 @@
-"""Tables, charts, wording and offers. No browser is needed."""
+"""Tables, charts, wording and suggestions. No browser is needed."""
 
 import re
 import uuid
@@ -12,7 +12,7 @@ from assistant.engine.core.result import Chart, Passage
 from assistant.engine.importing.options import ImportOptions
 from assistant.engine.storage.logins import Login
 from assistant.engine.storage.transcript import Exchange
-from ui import offers
+from ui import suggestions
 from ui.charts import draw
 from ui.site import Visit
 from ui.tables import set_table
@@ -85,7 +85,7 @@ def test_markup_is_text_in_every_part_of_an_answer(library):
 
 
 def test_every_word_on_the_page_has_both_languages(library):
-    folder = Path(offers.__file__).parent
+    folder = Path(suggestions.__file__).parent
     sources = [*folder.glob("*.py"), *folder.glob("templates/*")]
     text = "".join(path.read_text(encoding="utf-8") for path in sources)
     used = set(re.findall(r"""(?<!words\.)\bsay\(["'](?:page\.)?([\w.]*\w)["'][,)]""", text))
@@ -97,12 +97,12 @@ def test_every_word_on_the_page_has_both_languages(library):
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_whatever_the_page_offers_to_ask_is_answered(shop, language):
     visit, runner = visit_to(shop, language), shop.runner
-    waiting, seen = [(question,) for question in offers.starters(visit)], set()
+    waiting, seen = [(question,) for question in suggestions.starters(visit)], set()
     while waiting:
         path, thread = waiting.pop(0), uuid.uuid4().hex
         turns = [runner.run(message, thread, runner.new_turn()) for message in path]
         assert turns[-1].reply.status in ("answered", "confirm"), path
-        new = [each for each in offers.next_questions(visit, turns) if each not in seen]
+        new = [each for each in suggestions.next_questions(visit, turns) if each not in seen]
         seen.update(new)
         waiting += [(*path, each) for each in new if len(path) < 3]
     assert len(seen) > 10

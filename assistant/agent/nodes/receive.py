@@ -14,7 +14,7 @@ from assistant.agent.state import State
 from assistant.engine.core.reply import Language, Reply
 from assistant.engine.core.turn import Turn
 from assistant.engine.core.wording import CJK
-from assistant.engine.domain.catalogue import Thing
+from assistant.engine.domain.catalogue import Entity
 from assistant.engine.memory.long_term import Memory, standing
 from assistant.engine.mentions.reader import HERE
 
@@ -62,7 +62,7 @@ def is_unprintable(character: str) -> bool:
     return unicodedata.category(character) in ("Cc", "Cs") and character not in "\t\r\n"
 
 
-def _taught(memories: Sequence[Memory], services: Services) -> dict[str, Thing]:
+def _taught(memories: Sequence[Memory], services: Services) -> dict[str, Entity]:
     """The user's own names for things."""
     catalogue = services.reader.names.refresh().catalogue
     return {

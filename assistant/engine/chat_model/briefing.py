@@ -88,7 +88,7 @@ class Briefing:
 
     def question(self) -> list[Block]:
         today = self.conversation.today
-        narrowing = dict.fromkeys(c.name for c in self.message.cues if c.group == "narrows")
+        narrowing = dict.fromkeys(c.name for c in self.message.keywords if c.group == "narrows")
         names = [
             f"today = {today} {today:%A}",
             *self._links(self.conversation.spans),

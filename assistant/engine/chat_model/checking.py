@@ -65,7 +65,7 @@ class Checker:
         rest = sentence
         for span in self.reader.read(sentence, self.today):
             if span.kind == "thing" and span.match == "full" and span.keys:
-                things = self.reader.catalogue.things[span.dimension or ""]
+                things = self.reader.catalogue.entities[span.dimension or ""]
                 meant = [things[key] for key in span.keys if key in things]
                 yield [span.text, *(name for each in meant for name in (each.name, *each.aliases))]
                 rest = rest.replace(span.text, "_")

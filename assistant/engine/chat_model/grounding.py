@@ -103,7 +103,7 @@ class Grounding:
         earlier += filter(None, (focus.request, focus.suggestion, conversation.draft))
         known = self._linked(conversation.spans) | self._things(self.second_opinion.steps)
         known |= {(name, key) for name, keys in focus.keys.items() for key in keys}
-        for cue in self.message.cues:
+        for cue in self.message.keywords:
             known |= {cue.name.partition(".")[::2]} if cue.group == "narrows" else set()
         if question := focus.question:
             earlier += filter(None, [question.draft])
@@ -112,7 +112,9 @@ class Grounding:
             known |= {(slot, key) for key in question.keys}
         known |= self._things(earlier)
         for dimension, key in sorted(used):
-            if (dimension, key) not in known or key not in conversation.catalogue.things[dimension]:
+            if (dimension, key) not in known or key not in conversation.catalogue.entities[
+                dimension
+            ]:
                 raise InvalidPlan(f"{key!r} is not the key of a {dimension} that has come up")
 
     def _check_nothing_dropped(self, steps: Sequence[Request], used: Things) -> None:

@@ -11,7 +11,7 @@ from assistant.engine.queries.declarations import Dimension
 
 
 @dataclass(frozen=True, slots=True)
-class Thing:
+class Entity:
     dimension: str
     key: str
     name: str
@@ -27,26 +27,26 @@ class Thing:
 
 @dataclass(frozen=True, eq=False)
 class Catalogue:
-    things: Mapping[str, Mapping[str, Thing]]
+    entities: Mapping[str, Mapping[str, Entity]]
 
     def name(self, dimension: str, key: str, language: Language) -> str:
-        thing = self.things.get(dimension, {}).get(key)
+        thing = self.entities.get(dimension, {}).get(key)
         return thing.called(language) if thing else key
 
 
 def read_catalogue(connection: Connection, dimensions: Iterable[Dimension]) -> Catalogue:
-    return Catalogue({each.name: read_things(connection, each) for each in dimensions})
+    return Catalogue({each.name: read_entities(connection, each) for each in dimensions})
 
 
-def read_things(
+def read_entities(
     connection: Connection, dimension: Dimension, only: Iterable[str] | None = None
-) -> dict[str, Thing]:
+) -> dict[str, Entity]:
     label = dimension.key if dimension.label is None else dimension.label
     aliases = null() if dimension.aliases is None else dimension.aliases
     rows = select(dimension.key, label.label("shown"), aliases, *dimension.codes)
     if only is not None:
         rows = rows.where(dimension.key.in_([*map(dimension.key.type.python_type, only)]))
-    things: dict[str, Thing] = {}
+    things: dict[str, Entity] = {}
     for raw, name, others, *codes in connection.execute(
         rows.where(dimension.key.is_not(None)).distinct().order_by(dimension.key)
     ).all():
@@ -56,5 +56,5 @@ def read_things(
         if others:
             known = tuple(dict.fromkeys((*known, *filter(None, map(str.strip, others.split("|"))))))
         own_codes = tuple(map(str, filter(None, codes)))
-        things[key] = Thing(dimension.name, key, str(name or key), known, own_codes)
+        things[key] = Entity(dimension.name, key, str(name or key), known, own_codes)
     return things

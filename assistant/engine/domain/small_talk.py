@@ -32,7 +32,7 @@ def starters(context: ToolContext) -> list[str]:
     """The domain's `starter.*` questions, filled with names from the user's own data."""
     names = {
         dimension: context.name(dimension, key)
-        for dimension, things in context.catalogue.things.items()
+        for dimension, things in context.catalogue.entities.items()
         for key in islice(things, len(things) // 2, len(things) // 2 + 1)
     }
     found = []

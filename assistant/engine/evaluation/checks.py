@@ -13,7 +13,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from assistant.engine.core.errors import AssistantError, DeclarationError
 from assistant.engine.core.reply import Reply, Table
 from assistant.engine.core.wording import CJK, Wording
-from assistant.engine.domain.catalogue import Catalogue, Thing
+from assistant.engine.domain.catalogue import Catalogue, Entity
 from assistant.engine.domain.domain import Domain
 from assistant.engine.evaluation.scripts import Line, Values
 from assistant.engine.storage.home import Storage
@@ -115,10 +115,10 @@ class Judge:
 
 
 @lru_cache(maxsize=1)
-def _names(catalogue: Catalogue) -> tuple[re.Pattern[str], dict[str, list[Thing]]]:
+def _names(catalogue: Catalogue) -> tuple[re.Pattern[str], dict[str, list[Entity]]]:
     """Longest first, so that "Low-Fat Milk" does not count as naming "Milk"."""
-    things: dict[str, list[Thing]] = {}
-    for kind in catalogue.things.values():
+    things: dict[str, list[Entity]] = {}
+    for kind in catalogue.entities.values():
         for thing in kind.values():
             for name in {thing.key, thing.name, *thing.aliases}:
                 if not name.isdigit():

@@ -15,7 +15,7 @@ from langgraph.store.base import BaseStore
 
 from assistant.engine.core.plan import Request, Value
 from assistant.engine.core.reply import Language
-from assistant.engine.domain.catalogue import Catalogue, Thing
+from assistant.engine.domain.catalogue import Catalogue, Entity
 from assistant.engine.domain.naming import Naming
 from assistant.engine.memory.likeness import Likeness, words_in
 
@@ -40,9 +40,9 @@ class Memory(Value):
         """Code applies all other memories. These can only be shown, to the user or to a model."""
         return self.key is None and self.setting is None
 
-    def thing(self, catalogue: Catalogue) -> Thing | None:
+    def thing(self, catalogue: Catalogue) -> Entity | None:
         """None too when the thing has since left the data."""
-        return catalogue.things.get(self.dimension or "", {}).get(self.key or "")
+        return catalogue.entities.get(self.dimension or "", {}).get(self.key or "")
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ _LONGEST_PHRASE = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Cue:
+class Keyword:
     """A listed phrase. The list `noun.location` gives the group "noun" and the name "location"."""
 
     group: str
@@ -62,7 +62,7 @@ class Lexicon:
             for phrase in phrases
         }
 
-    def cues(self, tokens: Sequence[Token], taken: Iterable[int] = ()) -> list[Cue]:
+    def keywords(self, tokens: Sequence[Token], taken: Iterable[int] = ()) -> list[Keyword]:
         """Within a group the longer phrase wins, so a list named `none` can hide a false one."""
         stems, blocked = _key(tokens), set(taken)
         found = []
@@ -70,19 +70,24 @@ class Lexicon:
             for end in range(start + 1, min(start + _LONGEST_PHRASE, len(stems)) + 1):
                 if end - 1 in blocked:
                     break
-                found += [Cue(*tag, start, end) for tag in self._phrases.get(stems[start:end], ())]
+                found += [
+                    Keyword(*tag, start, end) for tag in self._phrases.get(stems[start:end], ())
+                ]
         covered: dict[tuple[str, int], tuple[int, int]] = {}
         kept = []
-        for cue in sorted(dict.fromkeys(found), key=lambda cue: cue.start - cue.end):
+        for keyword in sorted(
+            dict.fromkeys(found), key=lambda keyword: keyword.start - keyword.end
+        ):
             places, extent = (
-                [(cue.group, at) for at in range(cue.start, cue.end)],
-                (cue.start, cue.end),
+                [(keyword.group, at) for at in range(keyword.start, keyword.end)],
+                (keyword.start, keyword.end),
             )
             if all(covered.get(place, extent) == extent for place in places):
                 covered.update(dict.fromkeys(places, extent))
-                kept.append(cue)
+                kept.append(keyword)
         return sorted(
-            (cue for cue in kept if not cue.tag.endswith(".none")), key=lambda cue: cue.start
+            (keyword for keyword in kept if not keyword.tag.endswith(".none")),
+            key=lambda keyword: keyword.start,
         )
 
     def _collect(self, prefix: str, entries: Mapping[str, Any]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from assistant.engine.mentions.lexicon import Cue
+from assistant.engine.mentions.lexicon import Keyword
 from assistant.engine.mentions.spans import Span
 from assistant.engine.mentions.tokens import Token
 
@@ -27,15 +27,18 @@ class Item:
 
 
 def mask(
-    tokens: Sequence[Token], spans: Sequence[Span], cues: Sequence[Cue], families: Mapping[str, str]
+    tokens: Sequence[Token],
+    spans: Sequence[Span],
+    keywords: Sequence[Keyword],
+    families: Mapping[str, str],
 ) -> list[Item]:
     starting = {span.start: span for span in spans}
     tags: dict[int, list[str]] = {}
     inside: set[int] = set()
-    for cue in cues:
-        if cue.group not in _UNSEEN_LISTS and cue.tag not in ("memory.wording", "cue.each"):
-            tags.setdefault(cue.start, []).append(cue.tag)
-            inside.update(range(cue.start + 1, cue.end))
+    for keyword in keywords:
+        if keyword.group not in _UNSEEN_LISTS and keyword.tag not in ("memory.wording", "cue.each"):
+            tags.setdefault(keyword.start, []).append(keyword.tag)
+            inside.update(range(keyword.start + 1, keyword.end))
     items, at = [], 0
     while at < len(tokens):
         if span := starting.get(at):

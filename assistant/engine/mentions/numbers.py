@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from assistant.engine.mentions.lexicon import Cue
+from assistant.engine.mentions.lexicon import Keyword
 from assistant.engine.mentions.spans import THREAD, Span, positions
 from assistant.engine.mentions.tokens import Token
 from assistant.engine.queries.declarations import TIME_GRAINS
@@ -16,7 +16,7 @@ _RANGE = frozenset(["and", "to", "-", "~", "到", "至"])
 
 
 def find_thresholds(
-    tokens: Sequence[Token], cues: Sequence[Cue], taken: Collection[int]
+    tokens: Sequence[Token], keywords: Sequence[Keyword], taken: Collection[int]
 ) -> list[Span]:
     """ "under 20", "100件以上", "between 10 and 20"."""
     spans: list[Span] = []
@@ -24,8 +24,11 @@ def find_thresholds(
         if token.value is None or at in taken or (spans and at < spans[-1].end):
             continue
         start = at - (at > 0 and tokens[at - 1].text in _CURRENCY)
-        end, unit = _with_unit(at + 1, cues)
-        before, after = _ending(cues, "before_number", start), _starting(cues, "after_number", end)
+        end, unit = _with_unit(at + 1, keywords)
+        before, after = (
+            _ending(keywords, "before_number", start),
+            _starting(keywords, "after_number", end),
+        )
         if (
             before
             and tokens[before.start].text == "over"
@@ -33,7 +36,7 @@ def find_thresholds(
             and not unit
         ):
             continue
-        counted = _starting(cues, "noun", after.end if after else at + 1)
+        counted = _starting(keywords, "noun", after.end if after else at + 1)
         # "At least one store" and "至少一家" are not limits on a measure.
         if unit == "place" or (token.value == 1 and counted and not unit):
             continue
@@ -42,7 +45,7 @@ def find_thresholds(
             tokens[end + 1].value if end + 1 < len(tokens) and tokens[end].text in _RANGE else None
         )
         if upper is not None:
-            last, unit = _with_unit(end + 2, cues)
+            last, unit = _with_unit(end + 2, keywords)
             closed = "".join(each.text for each in tokens[last : last + 2]) == "之间"
             if closed or (before and before.name == "between"):
                 parts |= {"op": ">=", "upper": upper, "unit": unit}
@@ -56,31 +59,31 @@ def find_thresholds(
         elif after:
             parts |= {"op": after.name}
             spans.append(Span(start=start, end=after.end, **parts))
-    worded = (cue for cue in cues if cue.group == "under")
+    worded = (keyword for keyword in keywords if keyword.group == "under")
     return spans + [
         Span(kind="threshold", start=c.start, end=c.end, op="<", value=int(c.name)) for c in worded
     ]
 
 
 def find_numbers(
-    tokens: Sequence[Token], cues: Sequence[Cue], taken: Collection[int]
+    tokens: Sequence[Token], keywords: Sequence[Keyword], taken: Collection[int]
 ) -> list[Span]:
     spans = []
     for at, token in enumerate(tokens):
         if token.value is None or at in taken:
             continue
-        _, unit = _with_unit(at + 1, cues)
+        _, unit = _with_unit(at + 1, keywords)
         # "One" and "一" are mostly pronouns and articles. They count only in front of a unit.
         in_phrase = any(
-            cue.start <= at < cue.end
-            and cue.end - cue.start > 1
-            and cue.group in ("pronoun", "cue")
-            for cue in cues
+            keyword.start <= at < keyword.end
+            and keyword.end - keyword.start > 1
+            and keyword.group in ("pronoun", "keyword")
+            for keyword in keywords
         )
         article = token.value == 1 and not token.raw.isdigit()
         if in_phrase or unit == "idle" or (article and not (unit or at + 1 in taken)):
             continue
-        if unit in (None, "piece") and _counts_a_noun(at, tokens, cues, taken):
+        if unit in (None, "piece") and _counts_a_noun(at, tokens, keywords, taken):
             unit = "place"
         minus = (
             at > 0 and tokens[at - 1].text in ("-", "负", "minus", "negative") and not token.spaced
@@ -101,46 +104,55 @@ def find_numbers(
 
 
 def _counts_a_noun(
-    at: int, tokens: Sequence[Token], cues: Sequence[Cue], taken: Collection[int]
+    at: int, tokens: Sequence[Token], keywords: Sequence[Keyword], taken: Collection[int]
 ) -> bool:
     """True of "our two northern shops" and of 两个店."""
-    end, _ = _with_unit(at + 1, cues)
+    end, _ = _with_unit(at + 1, keywords)
     after = next(place for place in range(end, len(tokens) + 2) if place not in taken)
     owned = at > 0 and tokens[at - 1].text in ("the", "our", "all", "those", "these")
     counted = tokens[at].is_chinese and after == end == at + 2
-    return (owned or counted) and _starting(cues, "noun", after) is not None
+    return (owned or counted) and _starting(keywords, "noun", after) is not None
 
 
-def find_ordinals(tokens: Sequence[Token], cues: Sequence[Cue]) -> list[Span]:
+def find_ordinals(tokens: Sequence[Token], keywords: Sequence[Keyword]) -> list[Span]:
     """Words that point into an earlier answer, or back into the thread: "the second one"."""
-    back = any(cue.tag in ("cue.earlier", "cue.earliest") for cue in cues)
+    back = any(keyword.tag in ("cue.earlier", "cue.earliest") for keyword in keywords)
     placings = (
         c
-        for c in cues
+        for c in keywords
         if c.group == "placing"
-        and not any(_starting(cues, group, c.end) for group in ("noun", "rank"))
+        and not any(_starting(keywords, group, c.end) for group in ("noun", "rank"))
     )
     spans = [Span(kind="ordinal", start=c.start, end=c.end, value=int(c.name)) for c in placings]
     placed = positions(spans)
-    for cue in (cue for cue in cues if cue.group == "ordinal" and cue.start not in placed):
-        place = int(cue.name)
-        end, unit = _with_unit(cue.end, cues)
-        noun = _starting(cues, "noun", end)
+    for keyword in (
+        keyword
+        for keyword in keywords
+        if keyword.group == "ordinal" and keyword.start not in placed
+    ):
+        place = int(keyword.name)
+        end, unit = _with_unit(keyword.end, keywords)
+        noun = _starting(keywords, "noun", end)
         one = end < len(tokens) and tokens[end].raw.lower() == "one"
-        ranking = _starting(cues, "rank", cue.end) or _ending(cues, "term", cue.start)
+        ranking = _starting(keywords, "rank", keyword.end) or _ending(
+            keywords, "term", keyword.start
+        )
         if ranking and place > 0 and not (noun or one):
             # "Second best" and "销量第一" give the length of a new ranking.
-            spans.append(Span(kind="number", start=cue.start, end=end, value=place))
-        elif noun or one or unit or _stands_alone(cue, tokens):
+            spans.append(Span(kind="number", start=keyword.start, end=end, value=place))
+        elif noun or one or unit or _stands_alone(keyword, tokens):
             span = Span(
-                kind="ordinal", start=cue.start, end=noun.end if noun else end + one, value=place
+                kind="ordinal",
+                start=keyword.start,
+                end=noun.end if noun else end + one,
+                value=place,
             )
             in_thread = back and (place == 1 or bool(noun))
             spans.append(span.but(dimension=noun and noun.name, unit=THREAD if in_thread else None))
-    return spans or _in_thread(cues)
+    return spans or _in_thread(keywords)
 
 
-def _stands_alone(ordinal: Cue, tokens: Sequence[Token]) -> bool:
+def _stands_alone(ordinal: Keyword, tokens: Sequence[Token]) -> bool:
     """True of "and the second?" and 第二呢, but not of "how long will it last?"."""
     if tokens[ordinal.start].is_chinese:
         return ordinal.name != "-1"
@@ -148,11 +160,15 @@ def _stands_alone(ordinal: Cue, tokens: Sequence[Token]) -> bool:
     return (article or len(tokens) < 3) and all(token.is_mark for token in tokens[ordinal.end :])
 
 
-def _in_thread(cues: Sequence[Cue]) -> list[Span]:
+def _in_thread(keywords: Sequence[Keyword]) -> list[Span]:
     """The noun in "the product we started with" and in "之前问的那家店"."""
     for tag, place in (("cue.earliest", 1), ("cue.earlier", -1)):
-        for cue in (cue for cue in cues if cue.tag == tag):
-            near = [c for c in cues if 0 <= c.start - cue.end <= 4 or 0 <= cue.start - c.end <= 2]
+        for keyword in (keyword for keyword in keywords if keyword.tag == tag):
+            near = [
+                c
+                for c in keywords
+                if 0 <= c.start - keyword.end <= 4 or 0 <= keyword.start - c.end <= 2
+            ]
             nouns = [c for c in near if c.group == "noun" and c.name not in TIME_GRAINS]
             for noun in nouns or [c for c in near if c.tag == "pronoun.one" and place == 1]:
                 span = Span(
@@ -162,14 +178,18 @@ def _in_thread(cues: Sequence[Cue]) -> list[Span]:
     return []
 
 
-def _with_unit(at: int, cues: Sequence[Cue]) -> tuple[int, str | None]:
-    unit = _starting(cues, "unit", at)
+def _with_unit(at: int, keywords: Sequence[Keyword]) -> tuple[int, str | None]:
+    unit = _starting(keywords, "unit", at)
     return (unit.end, unit.name) if unit else (at, None)
 
 
-def _starting(cues: Sequence[Cue], group: str, at: int) -> Cue | None:
-    return next((cue for cue in cues if cue.start == at and cue.group == group), None)
+def _starting(keywords: Sequence[Keyword], group: str, at: int) -> Keyword | None:
+    return next(
+        (keyword for keyword in keywords if keyword.start == at and keyword.group == group), None
+    )
 
 
-def _ending(cues: Sequence[Cue], group: str, at: int) -> Cue | None:
-    return next((cue for cue in cues if cue.end == at and cue.group == group), None)
+def _ending(keywords: Sequence[Keyword], group: str, at: int) -> Keyword | None:
+    return next(
+        (keyword for keyword in keywords if keyword.end == at and keyword.group == group), None
+    )

@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from assistant.engine.core.reply import Language
 from assistant.engine.core.wording import CJK
-from assistant.engine.domain.catalogue import Catalogue, Thing
+from assistant.engine.domain.catalogue import Catalogue, Entity
 from assistant.engine.domain.domain import Domain
 from assistant.engine.knowledge.embeddings import BuiltinEmbeddings
 from assistant.engine.mentions.entities.full_names import find_full_names
@@ -51,7 +51,7 @@ class Reader:
         return self.names.latest.catalogue
 
     def read(
-        self, message: str, today: date, taught: Mapping[str, Thing] | None = None
+        self, message: str, today: date, taught: Mapping[str, Entity] | None = None
     ) -> list[Span]:
         """`taught` holds this user's own names for things."""
         loaded, tokenise = self.names.refresh(), self.scanner.lexicon.tokenise
@@ -71,7 +71,7 @@ class Reader:
         linker = Linker(tokens, loaded.names, self.scanner, self.vocabulary, neighbours, variants)
 
         def find_names(spans: list[Span]) -> list[Span]:
-            units = {c.start for c in self.scanner.cues(tokens, spans) if c.group == "unit"}
+            units = {c.start for c in self.scanner.keywords(tokens, spans) if c.group == "unit"}
             free = [
                 s for s in numeric if not positions([s]) & positions(spans) and s.end not in units
             ]
@@ -82,7 +82,7 @@ class Reader:
         return self._with_home(spans, tokens, home) if home else spans
 
     def variants(self, tokens: Sequence[Token]) -> Variants:
-        things = self.catalogue.things[self._domain.dimensions[0].name]
+        things = self.catalogue.entities[self._domain.dimensions[0].name]
         return Variants(tokens, things, self.scanner, self.vocabulary)
 
     def whole_names(self, tokens: Sequence[Token]) -> list[Span]:
@@ -113,23 +113,27 @@ class Reader:
     def agrees(self, message: str) -> bool | None:
         """True or False when the whole message is a yes or a no, and None when it says more."""
         tokens = self.scanner.lexicon.tokenise(message)
-        cues = self.scanner.lexicon.cues(tokens)
-        answers = [cue for cue in cues if cue.group == "answer"]
-        covered = {at for cue in answers for at in range(cue.start, cue.end)}
-        said = {cue.name for cue in answers}
+        keywords = self.scanner.lexicon.keywords(tokens)
+        answers = [keyword for keyword in keywords if keyword.group == "answer"]
+        covered = {at for keyword in answers for at in range(keyword.start, keyword.end)}
+        said = {keyword.name for keyword in answers}
         if others := [at for at, t in enumerate(tokens) if at not in covered and not t.is_mark]:
             # A no may be wordy, because to mistake one costs nothing. A yes may not.
             plain = len(others) <= 5 and all(self.vocabulary.ordinary(tokens))
             asking = any(
-                cue.group in ("question", "term", "noun")
-                and not covered.issuperset(range(cue.start, cue.end))
-                for cue in cues
+                keyword.group in ("question", "term", "noun")
+                and not covered.issuperset(range(keyword.start, keyword.end))
+                for keyword in keywords
             )
             # The 别 of 分别 is no refusal.
             refuses = any(
-                cue.name == "no"
-                and (cue.end - cue.start > 1 or cue.start == 0 or cue.start - 1 not in others)
-                for cue in answers
+                keyword.name == "no"
+                and (
+                    keyword.end - keyword.start > 1
+                    or keyword.start == 0
+                    or keyword.start - 1 not in others
+                )
+                for keyword in answers
             )
             wordy_no = refuses and plain and not asking and not self.read(message, date.today())
             return False if wordy_no else None
@@ -138,10 +142,14 @@ class Reader:
         doubting = any(token.text == "?" for token in tokens) or "doubt" in said
         return True if "yes" in said and not doubting else None
 
-    def _with_home(self, spans: list[Span], tokens: Sequence[Token], home: Thing) -> list[Span]:
+    def _with_home(self, spans: list[Span], tokens: Sequence[Token], home: Entity) -> list[Span]:
         """A bare "here" is often idle, so it counts only when the message names no other place."""
         if not any(self.scanner.families.get(s.dimension or "") == home.dimension for s in spans):
-            bare = [cue for cue in self.scanner.cues(tokens, spans) if cue.tag == "here.bare"][:1]
+            bare = [
+                keyword
+                for keyword in self.scanner.keywords(tokens, spans)
+                if keyword.tag == "here.bare"
+            ][:1]
             spans += [
                 Span(
                     kind="thing",

@@ -7,7 +7,7 @@ from dataclasses import replace
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from assistant.engine.domain.catalogue import Thing
+from assistant.engine.domain.catalogue import Entity
 from assistant.engine.mentions.entities.names import is_slip
 from assistant.engine.mentions.lexicon import Lexicon
 from assistant.engine.mentions.tokens import Token, as_typed, stem
@@ -81,11 +81,11 @@ class Vocabulary:
                     "".join(t.raw for t in tokens[start:end])
                 ):
                     known[start:end] = [True] * (end - start)
-        for cue in self._lexicon.cues(tokens):
-            if cue.group not in (*NAME_LIKE_LISTS, "time"):
-                if cue.end - cue.start > 1 or not tokens[cue.start].is_chinese:
-                    known[cue.start : cue.end] = [True] * (cue.end - cue.start)
-                flags[cue.start] = True
+        for keyword in self._lexicon.keywords(tokens):
+            if keyword.group not in (*NAME_LIKE_LISTS, "time"):
+                if keyword.end - keyword.start > 1 or not tokens[keyword.start].is_chinese:
+                    known[keyword.start : keyword.end] = [True] * (keyword.end - keyword.start)
+                flags[keyword.start] = True
         # Two common characters can make a noun that is not common at all, as 大 and 米 do.
         for noun in _chinese_words(tokens, guess=guess):
             if len(noun) > 1 and not any(known[noun.start : noun.stop]):
@@ -112,7 +112,10 @@ class Vocabulary:
     def is_proper_name(self, tokens: Sequence[Token], at: int, end: int) -> bool:
         """A capital in mid-sentence, a possessive, a word before "branch", or a Chinese place."""
         token, places = tokens[at], [f"noun.{name}" for name in self._families][1:]
-        if any(cue.tag in places and cue.start == end for cue in self._lexicon.cues(tokens)):
+        if any(
+            keyword.tag in places and keyword.start == end
+            for keyword in self._lexicon.keywords(tokens)
+        ):
             return True
         if token.is_chinese:
             return any(at in noun for noun in _chinese_words(tokens, ("ns",)))
@@ -125,9 +128,9 @@ class Vocabulary:
             at in word and len(word) > 1 for word in _chinese_words(tokens, ("",), guess=False)
         )
 
-    def is_generic(self, words: Sequence[Token], thing: Thing) -> bool:
+    def is_generic(self, words: Sequence[Token], thing: Entity) -> bool:
         """A kind called "store" or a product called "Item" cannot be told from the noun."""
-        whole = [c for c in self._lexicon.cues(words) if c.end - c.start == len(words)]
+        whole = [c for c in self._lexicon.keywords(words) if c.end - c.start == len(words)]
         family = self._families[thing.dimension]
         # A category may well be called "Pharmacy", though a store is one too.
         own_noun = any(
@@ -137,7 +140,10 @@ class Vocabulary:
 
     def follows_noun(self, tokens: Sequence[Token], at: int) -> bool:
         at -= at > 0 and tokens[at - 1].text == "#"
-        return any(cue.group == "noun" and cue.end == at for cue in self._lexicon.cues(tokens))
+        return any(
+            keyword.group == "noun" and keyword.end == at
+            for keyword in self._lexicon.keywords(tokens)
+        )
 
     def corrected(self, token: Token) -> Token:
         """Mend a slip in a word that carries meaning, such as "yesterdya" or "revnue"."""

@@ -93,14 +93,16 @@ def _nudge(ask: str, clause: Clause, focus: Focus, domain: Domain) -> float:
         return -_NUDGE * own
     if ask in (DOCUMENTS, f"{SAY}.no_data") and clause.has("unrecorded"):
         # "How many were returned?" cannot be answered, but a preamble may mention a return.
-        asked = any(clause.is_in_question(c.start) for c in clause.cues if c.group == "unrecorded")
+        asked = any(
+            clause.is_in_question(c.start) for c in clause.keywords if c.group == "unrecorded"
+        )
         return (3 if asked else 1.5) * _NUDGE
     if ask == DOCUMENTS:
         return _NUDGE / 2 * clause.has("term.rule")
     if clause.reader.writes(ask):
         # In doubt, look rather than propose a change.
         return -_NUDGE if dict(clause.asks)[ask] < -0.15 else -_NUDGE / 2
-    terms = [cue for cue in clause.cues if cue.group in ("term", "before_number")]
+    terms = [cue for cue in clause.keywords if cue.group in ("term", "before_number")]
     if len({cue.start for cue in terms}) == 1 and clause.has(f"term.{ask}"):
         return _NUDGE / 2  # The one word of the trade in it is this ask's own.
     if stays := _stays_with_the_facts(ask, clause, focus, domain):

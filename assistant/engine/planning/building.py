@@ -70,7 +70,7 @@ class Builder:
         about_one = any(span.dimension == clause.main for span in clause.spans)
         if request.fields or clause.best("order") or (about_one and request.tool == QUERY):
             return
-        for cue in clause.cues:
+        for cue in clause.keywords:
             if cue.group == "term" and cue.name in self.domain.condition:
                 plausible = clause.scores.get("condition", {}).get(cue.name, -1) > -0.7
                 if plausible or request.record or not clause.is_well_taught("condition", cue.name):
@@ -78,7 +78,7 @@ class Builder:
 
     def _in_unit(self, request: Request) -> Request:
         """A measure named `on_hand_cases` gives `on_hand` in the unit "case"."""
-        asked = next((cue.name for cue in self.clause.cues if cue.group == "in_unit"), None)
+        asked = next((cue.name for cue in self.clause.keywords if cue.group == "in_unit"), None)
         other = f"{'+'.join(request.measures)}_{asked or self.unit}s"
         if other not in self.domain.measure:
             return request

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from assistant.engine.mentions.lexicon import Cue
+from assistant.engine.mentions.lexicon import Keyword
 from assistant.engine.mentions.masking import (
     Item,
     asking_part,
@@ -63,8 +63,8 @@ class Clause:
         return self.with_spans([span for span in self.spans if span.match != "near"])
 
     @cached_property
-    def cues(self) -> list[Cue]:
-        return self.reader.scanner.cues(self.tokens, self.spans)
+    def keywords(self) -> list[Keyword]:
+        return self.reader.scanner.keywords(self.tokens, self.spans)
 
     @cached_property
     def items(self) -> list[Item]:
@@ -99,7 +99,7 @@ class Clause:
         return self.reader.classifier.examples.get(f"{head}={label}", 0) >= _ENOUGH_EXAMPLES
 
     def has(self, *tags: str) -> bool:
-        return any(cue.tag in tags or cue.group in tags for cue in self.cues)
+        return any(cue.tag in tags or cue.group in tags for cue in self.keywords)
 
     def of_kind(self, kind: str) -> list[Span]:
         return [span for span in self.spans if span.kind == kind]
@@ -109,7 +109,7 @@ class Clause:
         scores = self.reader.classifier.neighbours.score(neighbour_features(self.items, at, at + 1))
         roles = dict(scores.get(f"{span.kind} role", {NONE: 0.0}))
         # A preposition outweighs all else, since stock sent the wrong way is a costly mistake.
-        for cue in self.cues:
+        for cue in self.keywords:
             if cue.group == "role" and span.kind == "thing" and self.follows(cue.tag, span.start):
                 roles[cue.name] = max(roles.get(cue.name, 0), 2 if cue.end == span.start else 1)
         return roles
@@ -121,7 +121,9 @@ class Clause:
             return True
         if self._precedes("exclude.after", last.end):
             # In "口琴去掉预留的" the word is not about the one product named.
-            ends = (c.end for c in self.cues if c.tag == "exclude.after" and c.start >= last.end)
+            ends = (
+                c.end for c in self.keywords if c.tag == "exclude.after" and c.start >= last.end
+            )
             after = self.tokens[min(ends) :][:1]
             return span.dimension != self.main or all(
                 t.is_mark or t.raw in "呢吧了的" for t in after
@@ -136,7 +138,7 @@ class Clause:
     def is_added(self, span: Span) -> bool:
         """True of the warehouse in "all the stores, including the warehouse"."""
         family, whole = self.family(span.dimension), self.has("cue.whole")
-        nouns = [cue for cue in self.cues if cue.tag == f"noun.{family}"]
+        nouns = [cue for cue in self.keywords if cue.tag == f"noun.{family}"]
         alike = (s for s in self.spans if s is not span and s.dimension == span.dimension)
         if not (nouns or whole or self.has("link.total")) or not all(map(self.is_excluded, alike)):
             return False
@@ -159,7 +161,7 @@ class Clause:
     def follows(self, tag: str, at: int) -> bool:
         """Whether a listed phrase ends at that token, or only little words stand between."""
         skipped = self._little_words()
-        ends = {cue.end for cue in self.cues if cue.tag == tag}
+        ends = {cue.end for cue in self.keywords if cue.tag == tag}
         for _ in range(_REACH + 1):
             if at in ends:
                 return True
@@ -171,14 +173,14 @@ class Clause:
     def is_in_question(self, at: int) -> bool:
         """Whether a token stands with the question word, and not in a preamble."""
         own = stretch_around(self.tokens, at)
-        asking = [c.start in own for c in self.cues if c.tag in QUESTION_WORDS]
+        asking = [c.start in own for c in self.keywords if c.tag in QUESTION_WORDS]
         return any(asking) or len(own) >= len(self.tokens) - 1
 
     def list_start(self, at: int) -> int:
         """Where "product and store" starts, given where "store" does."""
-        for link in (cue for cue in self.cues if cue.tag == "link.list" and cue.end == at):
+        for link in (cue for cue in self.keywords if cue.tag == "link.list" and cue.end == at):
             return next(
-                (c.start for c in self.cues if c.group == "noun" and c.end == link.start), at
+                (c.start for c in self.keywords if c.group == "noun" and c.end == link.start), at
             )
         return at
 
@@ -199,20 +201,20 @@ class Clause:
 
     def _precedes(self, tag: str, at: int) -> bool:
         skipped = self._little_words()
-        for cue in self.cues:
+        for cue in self.keywords:
             if cue.tag == tag and cue.start >= at and skipped.issuperset(range(at, cue.start)):
                 # In "A不算B" the word is B's, and in "A不算预留" it is the term's.
                 starts = {span.start for span in self.of_kind("thing")}
-                terms = (c for c in self.cues if c.group == "term")
+                terms = (c for c in self.keywords if c.group == "term")
                 return cue.end not in starts and not any(c.start <= cue.end < c.end for c in terms)
         return False
 
     def _little_words(self) -> set[int]:
-        little = (cue for cue in self.cues if cue.tag in _LITTLE or cue.group == "noun")
+        little = (cue for cue in self.keywords if cue.tag in _LITTLE or cue.group == "noun")
         return {at for cue in little for at in range(cue.start, cue.end)}
 
     def _list_around(self, span: Span) -> tuple[Span, Span]:
-        links = {at for c in self.cues if c.tag == "link.list" for at in range(c.start, c.end)}
+        links = {at for c in self.keywords if c.tag == "link.list" for at in range(c.start, c.end)}
         links -= {at for at in links if self.tokens[at].raw == ","}
         between = links | self._little_words()
         group: list[Span] = []

@@ -90,7 +90,10 @@ def with_roles_filled(
         if len(keys) == 1 and empty and keys[0] not in roles.values():
             roles[empty[-1]] = keys[0]
     for name in shape.needs:
-        if len(things := catalogue.things.get(name, {})) == 1 and not domain.dimension[name].exact:
+        if (
+            len(things := catalogue.entities.get(name, {})) == 1
+            and not domain.dimension[name].exact
+        ):
             include.setdefault(name, tuple(things))
     include = {name: keys for name, keys in include.items() if name in shape.filters}
     return request.but(include=include, roles=roles)
@@ -106,7 +109,7 @@ def narrowed(request: Request, clause: Clause, shape: Shape, domain: Domain) -> 
         or any(map(clause.is_added, clause.of_kind("thing")))
     ):
         return request
-    for cue in (cue for cue in clause.cues if cue.group == "narrows"):
+    for cue in (cue for cue in clause.keywords if cue.group == "narrows"):
         dimension, _, key = cue.name.partition(".")
         placed = {dimension, clause.family(dimension)} & request.include.keys()
         if dimension in shape.filters and dimension not in request.group_by and not placed:

@@ -149,7 +149,7 @@ def widened(request: Request, clause: Clause) -> Request:
     main = next(iter(families))
     freed = {
         cue.name
-        for cue in clause.cues
+        for cue in clause.keywords
         if cue.group == "noun" and clause.follows("cue.any", clause.list_start(cue.start))
     }
     if clause.has("cue.whole"):

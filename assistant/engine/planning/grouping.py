@@ -34,8 +34,8 @@ def with_grouping(
     _refuse_ranking_within_groups(request, clause)
     counts = clause.leaning("count") > 0 or (request.count and not chosen)
     # "How many kettles have the two shops got?" counts kettles, and not shops.
-    nouns = [cue for cue in clause.cues if cue.group == "noun"]
-    asked = [cue.end for cue in clause.cues if cue.tag == "question.amount"]
+    nouns = [cue for cue in clause.keywords if cue.group == "noun"]
+    asked = [cue.end for cue in clause.keywords if cue.tag == "question.amount"]
     if request.measures and clause.main in named and counts and asked and not same:
         counts = any(0 <= noun.start - end <= 2 for noun in nouns for end in asked)
     one_field = request.fields and not request.thresholds
@@ -56,12 +56,12 @@ def with_grouping(
 
 def _leaning(name: str, clause: Clause) -> float:
     learned = clause.leaning(f"by {name}")
-    starts = [cue.start for cue in clause.cues if cue.tag == f"noun.{name}"]
+    starts = [cue.start for cue in clause.keywords if cue.tag == f"noun.{name}"]
     said = any(clause.follows("cue.group", clause.list_start(start)) for start in starts)
-    said = said or any(cue.tag == "cue.group" and cue.start in starts for cue in clause.cues)
+    said = said or any(cue.tag == "cue.group" and cue.start in starts for cue in clause.keywords)
     if not clause.is_well_taught(f"by {name}", "True"):
         # With few examples the words decide: "by author", "the most popular author".
-        ranks = [cue.end for cue in clause.cues if cue.group == "rank"]
+        ranks = [cue.end for cue in clause.keywords if cue.group == "rank"]
         return (
             1
             if said or any(0 <= start - end <= 2 for start in starts for end in ranks)
@@ -122,8 +122,10 @@ def _refuse_ranking_within_groups(request: Request, clause: Clause) -> None:
     """A request has one ranking, so it cannot give "the best product in each store"."""
     if not (request.order and clause.has("rank") and clause.has(f"noun.{clause.main}")):
         return
-    for cue in (cue for cue in clause.cues if cue.group == "noun" and cue.name != clause.main):
-        each = next((c for c in clause.cues if c.tag == "cue.each" and c.end == cue.start), None)
+    for cue in (cue for cue in clause.keywords if cue.group == "noun" and cue.name != clause.main):
+        each = next(
+            (c for c in clause.keywords if c.tag == "cue.each" and c.end == cue.start), None
+        )
         if each and cue.name in clause.families and not clause.has("link.total", "cue.whole"):
             text = as_typed(clause.tokens[each.start : cue.end])
             raise Unused(Span(kind="thing", start=each.start, end=cue.end, text=text))
@@ -149,7 +151,7 @@ def _implied(request: Request, clause: Clause, leanings: dict[str, float]) -> tu
 
 def _usual_limit(request: Request, clause: Clause) -> int | None:
     """One for "the best seller", ten for "best sellers", and all for "rank the stores"."""
-    nouns = [clause.tokens[cue.end - 1].text for cue in clause.cues if cue.group == "noun"]
+    nouns = [clause.tokens[cue.end - 1].text for cue in clause.keywords if cue.group == "noun"]
     plural = any(noun.endswith("s") for noun in nouns) and not clause.has("pronoun.many", "cue.any")
     if not (plural or clause.has("sort")):
         return 1

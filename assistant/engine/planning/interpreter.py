@@ -153,7 +153,7 @@ def _changes_by_amount(request: Request, clause: Clause, domain: Domain) -> Requ
     groups = ("loss", "by_amount") if "text" in tool.takes else ("loss",)
     if any(clause.follows("level.before", span.start) for span in clause.of_kind("number")):
         return None
-    cue = next((cue for cue in clause.cues if cue.group in groups), None)
+    cue = next((cue for cue in clause.keywords if cue.group in groups), None)
     return Request(tool=SAY, text=cue.name) if cue else None
 
 

@@ -23,17 +23,17 @@ def memory_request(
         what = _rest(clause)
         return Request(tool=FORGET, text=what) if what or clause.has("memory.everything") else None
     if kind == "language":
-        named = [cue.name for cue in clause.cues if cue.group == "language"]
+        named = [cue.name for cue in clause.keywords if cue.group == "language"]
         wanted = [
             c.name
-            for c in clause.cues
+            for c in clause.keywords
             if c.group == "language" and not clause.follows("exclude.before", c.start)
         ]
         text = "" if len(named) == len(wanted) != 1 else (wanted or [""])[0]
         return Request(tool=REMEMBER, record="instruction", fields=("language",), text=text)
     units = clause.reader.scanner.lexicon.own_units
     unit = next(
-        (cue.name for cue in clause.cues if cue.group == "unit" and cue.name in units), None
+        (cue.name for cue in clause.keywords if cue.group == "unit" and cue.name in units), None
     )
     if kind == "instruction":
         return Request(
@@ -75,13 +75,13 @@ def _doubt(span: Span) -> tuple[bool, bool, int]:
 
 def _statement(clause: Clause) -> str:
     """The message without its "remember that"."""
-    start = next((c.end for c in clause.cues if c.tag == "memory.remember" and c.start < 4), 0)
+    start = next((c.end for c in clause.keywords if c.tag == "memory.remember" and c.start < 4), 0)
     return as_typed(clause.tokens[start:]).lstrip(":,- ")
 
 
 def _rest(clause: Clause, *used: Span) -> str:
     """The longest stretch that is neither the wording of the request nor a span already used."""
-    cues = clause.reader.scanner.cues(clause.tokens, used)
+    cues = clause.reader.scanner.keywords(clause.tokens, used)
     spent = positions(used) | {
         at for c in cues if c.group == "memory" for at in range(c.start, c.end)
     }

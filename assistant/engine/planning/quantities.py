@@ -80,7 +80,7 @@ def _is_limit(span: Span, request: Request, clause: Clause) -> bool:
     if span.match != "full" or value < 1 or value % 1:
         return False
     # "Of the three regions, which…" only counts them.
-    later = {cue.tag for cue in clause.cues if cue.start > span.end}
+    later = {cue.tag for cue in clause.keywords if cue.start > span.end}
     if span.unit == "place" and "question.word" in later and any("rank." in tag for tag in later):
         return False
     ranked = request.order or clause.best("order") or clause.has("rank")

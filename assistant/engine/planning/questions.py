@@ -54,7 +54,7 @@ def about_ask(asks: Sequence[str], message: Clause, naming: Naming) -> NeedsAnsw
 
 def about_missing(part: str, draft: Request, keys: Sequence[str], naming: Naming) -> NeedsAnswer:
     words, dimension = naming.words, naming.domain.roles.get(part, part)
-    known = naming.catalogue.things.get(dimension, {})
+    known = naming.catalogue.entities.get(dimension, {})
     if not keys and len(known) <= _MOST_OPTIONS:
         keys = [key for key in known if key not in draft.roles.values()]
     keys = tuple(keys[:_MOST_OPTIONS])

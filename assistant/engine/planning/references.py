@@ -80,8 +80,8 @@ def without_dismissed(message: Clause) -> Clause:
 
 def _retracted_term(message: Clause) -> range:
     """A "not" and the term after it, if the message has another term to go by."""
-    nots = {cue.end: cue.start for cue in message.cues if cue.tag == "link.retract"}
-    terms = [cue for cue in message.cues if cue.group == "term"]
+    nots = {cue.end: cue.start for cue in message.keywords if cue.tag == "link.retract"}
+    terms = [cue for cue in message.keywords if cue.group == "term"]
     for term in (term for term in terms if term.start in nots):
         places = range(nots[term.start], term.end)
         if any(other.start not in places for other in terms):
@@ -188,7 +188,7 @@ def _asked(conversation: Conversation) -> list[Request]:
 def _here(span: Span, clause: Clause, conversation: Conversation) -> Span:
     """With no profile, "my store" is the store under discussion, or the only one."""
     last, dimension = conversation.focus.request, span.dimension or ""
-    known = tuple(conversation.catalogue.things.get(dimension, {}))
+    known = tuple(conversation.catalogue.entities.get(dimension, {}))
     named = next((s.keys for s in clause.spans if s.dimension == dimension and s.keys), ())
     keys = named or (last.include.get(dimension) if last else None) or known
     return span.but(keys=keys[:MAX_TABLE_ROWS], match="full" if len(keys) == 1 else "near")
@@ -201,7 +201,7 @@ def _sibling(span: Span, clause: Clause, conversation: Conversation) -> Span:
     last = focus.request.include.get(dimension, ()) if focus.request else ()
     known = [key for each in named for key in each.keys] or [*last, *focus.keys.get(dimension, [])]
     things, tokenise = (
-        conversation.catalogue.things[dimension],
+        conversation.catalogue.entities[dimension],
         clause.reader.scanner.lexicon.tokenise,
     )
 

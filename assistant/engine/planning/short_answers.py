@@ -73,7 +73,7 @@ def _by_words(
     matches: Sequence[str], answer: Clause, question: Question, naming: Naming
 ) -> list[str]:
     """The options whose names hold most of the answer's words, beyond those that all share."""
-    things = naming.catalogue.things.get(question.slot or "", {})
+    things = naming.catalogue.entities.get(question.slot or "", {})
     said = {token.stem for token in words_of(answer.tokens) if token.raw.lower() != "one"}
     stems = {
         key: {t.stem for name in (thing.name, *thing.aliases) for t in answer.reader.tokens(name)}

@@ -27,7 +27,7 @@ def split(message: Clause, most: int = MAX_STEPS) -> list[Clause]:
     # A Chinese "also" is a verb or an adverb too, so it joins clauses only after a mark.
     cuts |= {
         c.start
-        for c in message.cues
+        for c in message.keywords
         if c.tag == "link.clause" and not message.tokens[c.start].is_chinese
     }
     best, best_margin = None, 0.0
@@ -70,7 +70,7 @@ def _as_two_figures(first: Clause, second: Clause, whole: Clause) -> float:
 
 def _as_data_and_policy(data: Clause, policy: Clause, whole: Clause, data_first: bool) -> float:
     second = policy if data_first else data
-    joined = any(cue.tag == "link.clause" and cue.start == 0 for cue in second.cues)
+    joined = any(cue.tag == "link.clause" and cue.start == 0 for cue in second.keywords)
     asking = policy.has(*QUESTION_WORDS, "term.rule") or policy.tokens[-1].text == "?"
     if not (joined or (data.has("question") and asking)):
         return 0
@@ -99,5 +99,5 @@ def _as_data_and_policy(data: Clause, policy: Clause, whole: Clause, data_first:
 
 def _as_policy(clause: Clause) -> Clause:
     """Without the word that joined it on, which would only mislead the search."""
-    joining = (cue.end for cue in clause.cues if cue.tag == "link.clause" and cue.start == 0)
+    joining = (cue.end for cue in clause.keywords if cue.tag == "link.clause" and cue.start == 0)
     return replace(clause.part(next(joining, 0), len(clause.tokens)), ask=DOCUMENTS)

@@ -78,7 +78,7 @@ def with_periods(
 def require_period_used(request: Request, clause: Clause, shape: Shape) -> None:
     """A "month" or a "quarter" that became no period must not get the default period."""
     used = request.period or request.compare or set(request.group_by) & set(TIME_GRAINS)
-    for cue in clause.cues if "compare" in shape.takes and not used else ():
+    for cue in clause.keywords if "compare" in shape.takes and not used else ():
         if cue.group == "noun" and cue.name in ("week", *MONTHS_IN):
             text = as_typed(clause.tokens[max(cue.start - 2, 0) : cue.end + 1])
             raise Unused(Span(kind="period", start=cue.start, end=cue.end, text=text))

@@ -70,7 +70,7 @@ def unfiltered(fact: Fact, request: Request, context: ToolContext) -> list[str]:
         for name in fact.dimensions
         if name not in narrowed
         and context.words.has(f"scope.all.{name}")
-        and len(context.catalogue.things.get(name, ())) > 1
+        and len(context.catalogue.entities.get(name, ())) > 1
     ]
 
 

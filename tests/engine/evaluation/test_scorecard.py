@@ -83,7 +83,7 @@ def test_with_a_model_tokens_and_repeats_are_measured(settings, monkeypatch):
         server.will(right, right, right, wrong)
         modelled = settings.model_copy(update={"model": "openai:x", "base_url": server.url})
         with open_player(DOMAIN, settings.today, partial(open_runner, modelled)) as player:
-            case = run_case(script(MOBY_DICK, MOBY_DICK), player, repeats=2)
+            case = run_case(script(MOBY_DICK, MOBY_DICK), player.play, repeats=2)
     card = score([case])
     assert (card.tokens_a_turn, card.model_calls_a_turn) == (110, 1)
     assert (card.stability, card.stood_in.part) == (Share(part=1, whole=2), 0)

@@ -46,7 +46,7 @@ def known(runner, *numbers):
     reader = runner.services.reader
     spans = reader.read(f"Show {' and '.join(numbers)}", date(2025, 6, 18))
     linked = [key for span in spans if span.dimension == "loan" for key in span.keys]
-    assert linked == [each for each in numbers if each in reader.catalogue.things["loan"]]
+    assert linked == [each for each in numbers if each in reader.catalogue.entities["loan"]]
     return linked
 
 

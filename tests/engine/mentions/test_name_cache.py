@@ -3,14 +3,14 @@
 import pytest
 
 from assistant.domains.library import DOMAIN
-from assistant.engine.domain.catalogue import Thing
+from assistant.engine.domain.catalogue import Entity
 from assistant.engine.mentions.entities.name_cache import cached_index
 from assistant.engine.mentions.entities.names import NameIndex
 from assistant.engine.mentions.lexicon import Lexicon
 
 LEXICON = Lexicon(DOMAIN.folders)
 BOOKS = [
-    Thing("book", f"BK-{1000 + n}", f"Atlas {n % 900}", (f"地图册{n}",), (f"978{n}",))
+    Entity("book", f"BK-{1000 + n}", f"Atlas {n % 900}", (f"地图册{n}",), (f"978{n}",))
     for n in range(1000)
 ]
 
@@ -42,7 +42,7 @@ def test_a_saved_index_is_the_same_and_splits_no_name(path, codes_only):
 
 def test_a_changed_name_is_indexed(path):
     cached_index(BOOKS, LEXICON, False, path)
-    renamed = [Thing("book", "BK-1000", "Birds"), *BOOKS[1:]]
+    renamed = [Entity("book", "BK-1000", "Birds"), *BOOKS[1:]]
     assert contents(cached_index(renamed, LEXICON, False, path)) == fresh(renamed)
 
 

@@ -17,7 +17,7 @@ PIECES = WORDS.replace("\n", "|").split("|")
 )
 @given(data=st.data())
 def test_no_jumble_of_words_makes_the_planner_fail(library, data):
-    things = library.services.reader.catalogue.things.values()
+    things = library.services.reader.catalogue.entities.values()
     names = [thing.name for each in things for thing in list(each.values())[:2]]
     message = " ".join(data.draw(st.lists(st.sampled_from(PIECES + names), min_size=1, max_size=7)))
     assert library.run(message, "t", library.new_turn()).reply.status != "fallback"

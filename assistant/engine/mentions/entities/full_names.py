@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from assistant.engine.domain.catalogue import Thing
+from assistant.engine.domain.catalogue import Entity
 from assistant.engine.mentions.entities.names import NameIndex, joined
 from assistant.engine.mentions.spans import Span
 from assistant.engine.mentions.tokens import Token
@@ -15,7 +15,7 @@ _LONGEST_CODE = 8
 def find_full_names(
     tokens: Sequence[Token],
     indexes: Sequence[NameIndex],
-    taught: Mapping[str, Thing],
+    taught: Mapping[str, Entity],
     vocabulary: Vocabulary,
 ) -> list[Span]:
     """`taught` holds the names that this user has given to things, as joined stems."""

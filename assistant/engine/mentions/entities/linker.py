@@ -105,11 +105,11 @@ class Linker:
 
     def _without_glosses(self, spans: list[Span]) -> list[Span]:
         """Drop the words that only say what kind of thing is named: "kite day, any box kites?"."""
-        cues = self._scanner.cues(self._tokens, spans)
-        links = {at for c in cues if c.tag == "link.list" for at in (c.start, c.end)}
+        keywords = self._scanner.keywords(self._tokens, spans)
+        links = {at for c in keywords if c.tag == "link.list" for at in (c.start, c.end)}
         named = [s for s in spans if s.dimension == self._main and len(s.keys) == 1]
 
-        counted = {cue.end for cue in cues if cue.tag == "question.amount"}
+        counted = {keyword.end for keyword in keywords if keyword.tag == "question.amount"}
 
         def is_gloss(span: Span) -> bool:
             if span.match != "part" or {span.start, span.end} & links:
@@ -129,18 +129,22 @@ class Linker:
         if span.dimension != self._main and span.match == "full":
             return span
         taken, start, end = positions(spans), span.start, span.end
-        cues = self._scanner.cues(self._tokens, spans)
-        modifier = next((c for c in cues if c.group == "modifier" and c.end == start), None)
+        keywords = self._scanner.keywords(self._tokens, spans)
+        modifier = next((c for c in keywords if c.group == "modifier" and c.end == start), None)
         sized = any(token.value is not None for token in self._tokens[start:end])
         modifier = None if sized else modifier
         if modifier and not self._ends_a_word(start - 1):
             start = modifier.start
-        for cue in (cue for cue in cues if cue.group == "modifier" and not sized):
+        for keyword in (
+            keyword for keyword in keywords if keyword.group == "modifier" and not sized
+        ):
             # "Marbles in red", 弹珠红色的.
-            after_in = cue.start == end + 1 and self._tokens[end].text == "in"
-            closes = cue.end == len(self._tokens) or self._tokens[cue.end].is_mark
-            if (after_in and closes) or (cue.start == end and cue.end in self._variants.labels):
-                end, modifier = cue.end, cue
+            after_in = keyword.start == end + 1 and self._tokens[end].text == "in"
+            closes = keyword.end == len(self._tokens) or self._tokens[keyword.end].is_mark
+            if (after_in and closes) or (
+                keyword.start == end and keyword.end in self._variants.labels
+            ):
+                end, modifier = keyword.end, keyword
         while self._is_strange(start - 1, taken):
             start -= 1
         while self._is_strange(end, taken):
@@ -195,13 +199,13 @@ class Linker:
 
     def _unknown(self, spans: Sequence[Span]) -> list[Span]:
         """Strange words where a name belongs. Passing over them would give a broader answer."""
-        cues = self._scanner.cues(self._tokens, spans)
-        listed = (cue for cue in cues if cue.group not in NAME_LIKE_LISTS)
+        keywords = self._scanner.keywords(self._tokens, spans)
+        listed = (keyword for keyword in keywords if keyword.group not in NAME_LIKE_LISTS)
         taken = positions(spans) | {
             at
-            for cue in listed
-            for at in range(cue.start, cue.end)
-            if not self._tokens[at].is_chinese or cue.end - cue.start > 1
+            for keyword in listed
+            for at in range(keyword.start, keyword.end)
+            if not self._tokens[at].is_chinese or keyword.end - keyword.start > 1
         }
         named = any(span.dimension == self._main for span in spans)
 
@@ -240,10 +244,10 @@ class Linker:
 
     def _is_an_aside(self, at: int, spans: Sequence[Span], named: bool) -> bool:
         """Whether a word is in a preamble, and the question has a subject without it."""
-        cues = self._scanner.cues(self._tokens, spans)
+        keywords = self._scanner.keywords(self._tokens, spans)
         own = stretch_around(self._tokens, at)
-        asking = [c.start in own for c in cues if c.tag in QUESTION_WORDS]
-        listing = any(c.group == "noun" and c.start not in own for c in cues)
+        asking = [c.start in own for c in keywords if c.tag in QUESTION_WORDS]
+        listing = any(c.group == "noun" and c.start not in own for c in keywords)
         return bool(asking) and not any(asking) and (named or listing)
 
     def _with_suggestions(self, span: Span, taken: set[int]) -> Span:

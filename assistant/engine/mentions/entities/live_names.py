@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from assistant.engine.domain.catalogue import Catalogue, Thing, read_things
+from assistant.engine.domain.catalogue import Catalogue, Entity, read_entities
 from assistant.engine.domain.domain import Domain
 from assistant.engine.mentions.entities.name_cache import cached_index
 from assistant.engine.mentions.entities.names import NameIndex
@@ -73,9 +73,9 @@ class LiveNames:
     def _read(self, connection: Connection, version: Version, kept: Names | None = None) -> Names:
         """All the references, and all the names too unless they are kept."""
         things = {
-            each.name: kept.catalogue.things[each.name]
+            each.name: kept.catalogue.entities[each.name]
             if kept and not each.exact
-            else read_things(connection, each)
+            else read_entities(connection, each)
             for each in self._domain.dimensions
         }
         names = kept.names if kept else self._index(things, exact=False)
@@ -86,11 +86,11 @@ class LiveNames:
         writes = writes_after(connection, old.version.write)
         if writes is None or len(writes) > _MOST_WRITES or not all(writes):
             return None
-        things, added = dict(old.catalogue.things), list[Thing]()
+        things, added = dict(old.catalogue.entities), list[Entity]()
         for dimension in self._domain.dimensions:
             keys = {key for touched in writes for key in touched.get(dimension.name, ())}
             if dimension.exact and keys:
-                known, found = things[dimension.name], read_things(connection, dimension, keys)
+                known, found = things[dimension.name], read_entities(connection, dimension, keys)
                 if any(known[key] != found.get(key) for key in keys if key in known):
                     return None
                 added += [thing for key, thing in found.items() if key not in known]
@@ -100,7 +100,7 @@ class LiveNames:
             old.references.add_reference(thing)
         return Names(version, Catalogue(things), old.names, old.references)
 
-    def _index(self, things: Mapping[str, Mapping[str, Thing]], exact: bool) -> NameIndex:
+    def _index(self, things: Mapping[str, Mapping[str, Entity]], exact: bool) -> NameIndex:
         # Values that the word lists name, such as a location's kind, are found through them.
         fixed = {tag.split(".")[1] for tag in self._lexicon.lists if tag.startswith("name.")}
         chosen = (

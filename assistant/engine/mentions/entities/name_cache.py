@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from assistant.engine.domain.catalogue import Thing
+from assistant.engine.domain.catalogue import Entity
 from assistant.engine.mentions.entities.names import NameIndex
 from assistant.engine.mentions.lexicon import Lexicon
 
@@ -20,7 +20,7 @@ _LEAST_THINGS = 1000
 
 
 def cached_index(
-    things: Sequence[Thing], lexicon: Lexicon, codes_only: bool, path: Path
+    things: Sequence[Entity], lexicon: Lexicon, codes_only: bool, path: Path
 ) -> NameIndex:
     if len(things) < _LEAST_THINGS:
         return NameIndex(things, lexicon.tokenise, codes_only)
@@ -36,7 +36,7 @@ def cached_index(
     return index
 
 
-def _digest(things: Sequence[Thing], lexicon: Lexicon) -> str:
+def _digest(things: Sequence[Entity], lexicon: Lexicon) -> str:
     """Of the names themselves, since a restore or another system changes them with no stamp."""
     rows = [(each.dimension, each.key, each.name, each.aliases, each.codes) for each in things]
     digest = hashlib.sha256(json.dumps([unicodedata.unidata_version, rows]).encode())

@@ -9,7 +9,7 @@ from typing import TypedDict
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from assistant.engine.domain.catalogue import Thing
+from assistant.engine.domain.catalogue import Entity
 from assistant.engine.mentions.tokens import Token, Tokeniser
 
 Form = tuple[str, ...]
@@ -19,7 +19,7 @@ Form = tuple[str, ...]
 class Entry:
     """Its names are split only when a message may mean it, which is seldom."""
 
-    thing: Thing
+    thing: Entity
     tokenise: Tokeniser
 
     @property
@@ -61,15 +61,15 @@ class NameIndex:
 
     def __init__(
         self,
-        things: Iterable[Thing],
+        things: Iterable[Entity],
         tokenise: Tokeniser,
         codes_only: bool = False,
         stored: Stored | None = None,
     ) -> None:
         self._things, self._tokenise = list(things), tokenise
         self.entries = [] if codes_only else [Entry(thing, tokenise) for thing in self._things]
-        self.names: dict[str, list[Thing]] = defaultdict(list)
-        self.codes: dict[str, list[Thing]] = defaultdict(list)
+        self.names: dict[str, list[Entity]] = defaultdict(list)
+        self.codes: dict[str, list[Entity]] = defaultdict(list)
         # The letters that codes start with, such as "po", and the dimension that they are of.
         self.prefixes: dict[str, str] = {}
         self.postings: dict[str, set[int]] = defaultdict(set)
@@ -91,7 +91,7 @@ class NameIndex:
         postings = {stem: sorted(places) for stem, places in self.postings.items()}
         return Stored(names=names, codes=codes, prefixes=self.prefixes, postings=postings)
 
-    def add_reference(self, thing: Thing) -> None:
+    def add_reference(self, thing: Entity) -> None:
         """Safe while other threads look codes up."""
         self._things.append(thing)
         self._add_codes(thing, codes_only=True)
@@ -139,7 +139,7 @@ class NameIndex:
                 for stem in form:
                     self.postings[stem].add(at)
 
-    def _add_codes(self, thing: Thing, codes_only: bool) -> None:
+    def _add_codes(self, thing: Entity, codes_only: bool) -> None:
         own_code = [thing.key] if codes_only or thing.key != thing.name else []
         for code in (*own_code, *thing.codes):
             words = words_of(self._tokenise(code))
@@ -174,7 +174,7 @@ def is_slip(typed: str, word: str) -> bool:
     )
 
 
-def _words(thing: Thing, tokenise: Tokeniser) -> list[list[Token]]:
+def _words(thing: Entity, tokenise: Tokeniser) -> list[list[Token]]:
     return [words_of(tokenise(name)) for name in (thing.name, *thing.aliases)]
 
 

@@ -44,13 +44,15 @@ class PartFinder:
         self._families, self._is_size = scanner.families, scanner.lexicon.tokenise.is_size
         self._main = next(iter(scanner.families))
         self.ordinary = vocabulary.ordinary(tokens)
-        cues = scanner.lexicon.cues(tokens)
-        self.fillers = {at for c in cues if c.tag == "link.filler" for at in range(c.start, c.end)}
-        self._links = {c.start for c in cues if c.tag == "link.list" and c.end == c.start + 1}
+        keywords = scanner.lexicon.keywords(tokens)
+        self.fillers = {
+            at for c in keywords if c.tag == "link.filler" for at in range(c.start, c.end)
+        }
+        self._links = {c.start for c in keywords if c.tag == "link.list" and c.end == c.start + 1}
         # The 饼 of 几饼 is a unit, and the 品 of 新品 is any product.
-        self._not_names = {c.end for c in cues if c.tag == "question.amount"}
-        self._not_names &= {c.start for c in cues if c.group == "unit"}
-        self._not_names |= {c.start for c in cues if c.group == "noun"}
+        self._not_names = {c.end for c in keywords if c.tag == "question.amount"}
+        self._not_names &= {c.start for c in keywords if c.group == "unit"}
+        self._not_names |= {c.start for c in keywords if c.group == "noun"}
         self._not_names |= {at + 1 for at, token in enumerate(tokens) if token.raw in "这那每本1一"}
         self._spellings = [self._spelling(at) for at in range(len(tokens))]
 

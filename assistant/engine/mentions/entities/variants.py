@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, pairwise, product
 
-from assistant.engine.domain.catalogue import Thing
+from assistant.engine.domain.catalogue import Entity
 from assistant.engine.mentions.entities.names import Form, NameIndex, words_of
 from assistant.engine.mentions.scanner import Scanner
 from assistant.engine.mentions.spans import VARIANT, Span, positions
@@ -24,7 +24,7 @@ class Variants:
     def __init__(
         self,
         tokens: Sequence[Token],
-        things: Mapping[str, Thing],
+        things: Mapping[str, Entity],
         scanner: Scanner,
         vocabulary: Vocabulary,
     ) -> None:
@@ -35,21 +35,21 @@ class Variants:
         self._asking: set[int] = set()
         self.labels: set[int] = set()
         self._sizing: set[str] = set()
-        for cue in scanner.lexicon.cues(tokens):
-            places = range(cue.start, cue.end)
-            if cue.group == "variant" and tokens[cue.start].raw.isdigit():
+        for keyword in scanner.lexicon.keywords(tokens):
+            places = range(keyword.start, keyword.end)
+            if keyword.group == "variant" and tokens[keyword.start].raw.isdigit():
                 continue  # "One" is a label, and 1 is not.
-            if cue.tag in ("link.filler", "unit.piece") or cue.group == "variant":
+            if keyword.tag in ("link.filler", "unit.piece") or keyword.group == "variant":
                 self._glue.update(places)
-            elif cue.group in _ASKING:
+            elif keyword.group in _ASKING:
                 self._asking.update(places)
-            if cue.tag == "variant.label":
+            if keyword.tag == "variant.label":
                 self.labels.update(places)
-            if cue.group == "sizing":
-                self._sizing.add(cue.name)
-            if cue.group == "same_size":
+            if keyword.group == "sizing":
+                self._sizing.add(keyword.name)
+            if keyword.group == "same_size":
                 for at in places:
-                    self._spellings[at] = {tokens[at].stem, cue.name}
+                    self._spellings[at] = {tokens[at].stem, keyword.name}
 
     def narrowed(self, spans: Sequence[Span]) -> list[Span]:
         """ "Gloves, navy, in a 9" is one name. The longest span takes over the pieces beside it."""
