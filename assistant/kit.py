@@ -3,37 +3,46 @@
 A domain that takes nothing from `assistant.engine` is safe from changes inside the engine.
 """
 
-from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import Period, Request
+from assistant.engine.core.errors import InvalidPlan, Refusal
+from assistant.engine.core.plan import Period, Request, Value
+from assistant.engine.core.reply import Table as ResultTable
 from assistant.engine.core.result import Chart, Result
 from assistant.engine.core.shipped import shipped
 from assistant.engine.domain.demo_files import demo_from_csv
 from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.tools import Report, Tool, ToolContext
+from assistant.engine.importing.batch import Batch, Job
+from assistant.engine.importing.cells import quoted
 from assistant.engine.importing.declarations import Imports, Link, Target
-from assistant.engine.queries.coverage import require_rows
+from assistant.engine.queries.coverage import age_note, require_rows
 from assistant.engine.queries.declarations import (
     Condition,
     Derived,
     Dimension,
+    Expression,
     Fact,
     Field,
     Measure,
     Record,
+    Scope,
 )
-from assistant.engine.queries.scope import Scope
-from assistant.engine.storage.columns import Money, days_between
+from assistant.engine.storage.columns import MONEY_PLACES, Money, days_between
 from assistant.engine.storage.schema import Schema
 
 __all__ = [
+    "MONEY_PLACES",
+    "Batch",
     "Chart",
     "Condition",
     "Derived",
     "Dimension",
     "Domain",
+    "Expression",
     "Fact",
     "Field",
     "Imports",
+    "InvalidPlan",
+    "Job",
     "Link",
     "Measure",
     "Money",
@@ -43,13 +52,17 @@ __all__ = [
     "Report",
     "Request",
     "Result",
+    "ResultTable",
     "Schema",
     "Scope",
     "Target",
     "Tool",
     "ToolContext",
+    "Value",
+    "age_note",
     "days_between",
     "demo_from_csv",
+    "quoted",
     "require_rows",
     "shipped",
 ]

@@ -46,12 +46,12 @@ def find_domain(name: str) -> Domain:
     return domain
 
 
-def claim_store(domain: Domain, store: Path) -> None:
-    """Stores go by name, so the first domain to open one keeps out any other of that name."""
+def claim_store(domain: Domain, folder: Path) -> None:
+    """A data folder goes by its domain's name. Keep out any other domain of that name."""
     if domain.name in shipped_domains():
         return
-    note, own = store / _OWNER, str(domain.data.resolve())
-    make_writable(store)
+    note, own = folder / _OWNER, str(domain.data.resolve())
+    make_writable(folder)
     try:
         with suppress(FileExistsError), note.open("x", encoding="utf-8") as file:
             file.write(own)
@@ -60,7 +60,7 @@ def claim_store(domain: Domain, store: Path) -> None:
         raise AssistantError(f"Cannot use {note}: {error.strerror}.") from error
     if owner != own:
         raise AssistantError(
-            f"{store} belongs to another domain called {domain.name!r}, whose files are in "
+            f"{folder} belongs to another domain called {domain.name!r}, whose files are in "
             f"{owner}. Give this one another name in its {_ENTRY}, or another ASSISTANT_HOME. "
             f"If it is the same domain, moved, delete {note}."
         )

@@ -31,6 +31,7 @@ MEASURES = (
         "ratio",
         aggregate="mean",
         where=lambda _: ~is_out,
+        unit="day",
     ),
     Derived(
         "holds_per_copy",

@@ -8,8 +8,7 @@ from assistant.domains.retail.measures import CONDITIONS, MEASURES
 from assistant.domains.retail.records import RECORDS
 from assistant.domains.retail.tables import SCHEMA
 from assistant.domains.retail.tools import REPORTS, TOOLS
-from assistant.engine.core.shipped import shipped
-from assistant.engine.domain.domain import Domain
+from assistant.kit import Domain, shipped
 
 DOMAIN = Domain(
     name="retail",
@@ -24,4 +23,5 @@ DOMAIN = Domain(
     imports=IMPORTS,
     demo_data=fill,
     demo_documents=shipped("knowledge_base") / "retail",
+    leading_role="to",
 )

@@ -11,14 +11,19 @@ from assistant.domains.retail.tables import (
     suppliers,
     transfers,
 )
-from assistant.engine.queries.declarations import Dimension, Expression, Fact
+from assistant.kit import Dimension, Expression, Fact
 
 DEMAND_DAYS = 28
 DEAD_DAYS = 90
 
 DIMENSIONS = (
     Dimension(
-        "product", products.c.sku, products.c.name, products.c.aliases, codes=(products.c.barcode,)
+        "product",
+        products.c.sku,
+        products.c.name,
+        products.c.aliases,
+        codes=(products.c.barcode,),
+        variants=True,
     ),
     Dimension("location", locations.c.code, locations.c.name, locations.c.aliases),
     Dimension("category", products.c.category, aliases=products.c.category_aliases, via="product"),

@@ -17,9 +17,7 @@ from assistant.domains.retail.facts import (
 )
 from assistant.domains.retail.tables import products, sales, stock, transfers
 from assistant.domains.retail.tables import purchase_orders as orders
-from assistant.engine.queries.declarations import Condition, Derived, Expression, Fact, Measure
-from assistant.engine.queries.scope import Scope
-from assistant.engine.storage.columns import Money, days_between
+from assistant.kit import Condition, Derived, Expression, Fact, Measure, Money, Scope, days_between
 
 
 def _valued(quantity: Expression, price: Expression, sku: Expression) -> Expression:
@@ -58,7 +56,15 @@ _cost_of_sales = _valued(sales.c.quantity, products.c.unit_cost, sales.c.sku)
 
 MEASURES = (
     Measure("on_hand", "Physical units in stock now", STOCK, stock.c.on_hand),
-    Measure("on_hand_cases", "On hand in cases", STOCK, stock.c.on_hand / _case_pack, "ratio"),
+    Measure(
+        "on_hand_cases",
+        "On hand in cases",
+        STOCK,
+        stock.c.on_hand / _case_pack,
+        "ratio",
+        unit="case",
+        of="on_hand",
+    ),
     Measure("available", "On hand minus reserved", STOCK, available),
     Measure("reserved", "Units set aside for customers", STOCK, stock.c.reserved),
     Measure("reorder_point", "The level at which to reorder", STOCK, stock.c.reorder_point),
@@ -126,6 +132,7 @@ MEASURES = (
         "Available divided by daily demand",
         ("available", "daily_demand"),
         lambda units, demand: max(units, 0) / demand if demand > 0 else None,
+        unit="day",
     ),
     Derived(
         "average_price",
@@ -157,6 +164,7 @@ MEASURES = (
         "ratio",
         aggregate="mean",
         where=_delivered,
+        unit="day",
     ),
     Measure(
         "on_time_rate",
@@ -178,6 +186,7 @@ MEASURES = (
         "ratio",
         aggregate="mean",
         where=_delivered,
+        unit="day",
     ),
 )
 

@@ -5,8 +5,7 @@ from sqlalchemy import func, select, type_coerce
 from assistant.domains.retail.facts import ORDERS, TRANSFERS, outstanding
 from assistant.domains.retail.tables import locations, products, suppliers, transfers
 from assistant.domains.retail.tables import purchase_orders as orders
-from assistant.engine.queries.declarations import Fact, Field, Record
-from assistant.engine.storage.columns import Money
+from assistant.kit import Fact, Field, Money, Record
 
 _lead_time = (
     select(suppliers.c.lead_time_days)
@@ -40,7 +39,7 @@ RECORDS = (
             ),
             Field("case_pack", products.c.case_pack, "number"),
             Field("barcode", products.c.barcode),
-            Field("lead_time_days", _lead_time, "number"),
+            Field("lead_time_days", _lead_time, "number", unit="day"),
         ),
         shows=("sku", "category", "supplier", "unit_price"),
     ),
@@ -59,7 +58,7 @@ RECORDS = (
         Fact("suppliers", suppliers, {"supplier": suppliers.c.name}),
         (
             Field("supplier", suppliers.c.name, dimension="supplier"),
-            Field("lead_time_days", suppliers.c.lead_time_days, "number"),
+            Field("lead_time_days", suppliers.c.lead_time_days, "number", unit="day"),
         ),
     ),
     Record(

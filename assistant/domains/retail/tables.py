@@ -4,8 +4,7 @@ from pathlib import Path
 
 from sqlalchemy import JSON, Column, Date, DateTime, Double, Index, Integer, MetaData, String, Table
 
-from assistant.engine.storage.columns import Money
-from assistant.engine.storage.schema import Schema
+from assistant.kit import Money, Schema
 
 metadata = MetaData()
 SCHEMA = Schema("retail", metadata, Path(__file__).parent / "migrations")

@@ -156,8 +156,8 @@ class Grounding:
 
     def _with_unit(self, request: Request) -> Request:
         """A standing "show cases too" is applied by code, and not left to the model."""
-        unit, known = self.conversation.unit, self.naming.domain.measure
-        more = [name for each in request.measures if (name := f"{each}_{unit}s") in known]
+        unit, domain = self.conversation.unit, self.naming.domain
+        more = [name for each in request.measures if (name := domain.in_unit(each, unit))]
         return request.but(measures=tuple(dict.fromkeys((*request.measures, *more))))
 
     def _about_span(self, span: Span) -> Question:

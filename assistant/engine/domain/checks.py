@@ -32,8 +32,8 @@ from assistant.engine.queries.declarations import (
     Kind,
     Measure,
     Record,
+    Scope,
 )
-from assistant.engine.queries.scope import Scope
 
 DOMAIN_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 _PLACEHOLDERS = ("thing", "period", "threshold", "limit", "quantity", "number", *TIME_GRAINS)
@@ -108,6 +108,7 @@ def _in_parts(
             return  # What stands on a faulty fact cannot be judged.
     yield from ((each, _measure(each, scope)) for each in measures)
     yield from ((d, _derived(d, domain)) for d in domain.measures if isinstance(d, Derived))
+    yield from ((each, _restated(each, domain)) for each in domain.measures)
     yield from ((each, _condition(each, scope, domain)) for each in domain.conditions)
     yield from ((each, _record(each, domain)) for each in domain.records)
     yield from ((each, _tool(each, domain)) for each in domain.tools)
@@ -157,6 +158,12 @@ def _derived(derived: Derived, domain: Domain) -> Mistakes:
         signature(derived.compute).bind(*derived.inputs)
     except TypeError:
         yield _Mistake("compute must take one argument for each input.")
+
+
+def _restated(measure: Measure | Derived, domain: Domain) -> Mistakes:
+    yield from _among("measure for of", filter(None, [measure.of]), domain.measure)
+    if measure.of and not measure.unit:
+        yield _Mistake(f"give the unit in which it restates {measure.of!r}.")
 
 
 def _condition(condition: Condition, scope: Scope, domain: Domain) -> Mistakes:

@@ -1,4 +1,4 @@
-"""The demo store, which has a folder of its own and never mixes with the user's data."""
+"""The demo database, which has a folder of its own and never mixes with the user's data."""
 
 from dataclasses import replace
 from datetime import date

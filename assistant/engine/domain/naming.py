@@ -1,45 +1,15 @@
-"""Puts things and requests into the user's language."""
+"""Puts whole requests into the user's language, for the planners and the memory."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from assistant.engine.core.plan import QUERY, Request
-from assistant.engine.core.wording import Wording
-from assistant.engine.domain.catalogue import Catalogue
-
-if TYPE_CHECKING:
-    from assistant.engine.domain.domain import Domain
-
-_MOST_NAMES = 3
+from assistant.engine.domain.describer import Describer
+from assistant.engine.domain.domain import Domain
 
 
 @dataclass(frozen=True)
-class Naming:
-    domain: "Domain"
-    catalogue: Catalogue
-    words: Wording
-
-    def name(self, dimension: str, key: str) -> str:
-        """A thing's name. A template `name.<dimension>.<key>` translates a fixed value."""
-        if self.words.has(template := f"name.{dimension}.{key}"):
-            return self.words.say(template)
-        return self.catalogue.name(dimension, key, self.words.language)
-
-    def describe(self, request: Request) -> str:
-        """The request's filters in words, so that a reply can say what was understood."""
-        parts = [
-            self._included(name, request)
-            for name in self.domain.dimension
-            if name in request.include
-        ]
-        for role, key in request.roles.items():
-            parts.append(f"{self.words.label(role)} {self.name(self.domain.roles[role], key)}")
-        parts += [
-            self.words.say("scope.without", names=self._things(name, keys, listed=False))
-            for name, keys in request.exclude.items()
-        ]
-        return self.words.say("separator.clause").join(parts)
+class Naming(Describer):
+    domain: Domain
 
     def summarise(self, request: Request) -> str:
         """A whole request in a few words, with no figure from its result."""
@@ -54,14 +24,3 @@ class Naming:
         if self.words.has(f"label.ask.{ask}"):
             return self.words.label(f"ask.{ask}")
         return self.words.join(map(self.words.label, ask.rpartition(".")[2].split("+")))
-
-    def _included(self, dimension: str, request: Request) -> str:
-        """A template `scope.only.<dimension>` words the filter, as in "stores only"."""
-        names = self._things(dimension, request.include[dimension], dimension in request.group_by)
-        template = f"scope.only.{dimension}"
-        return self.words.say(template, names=names) if self.words.has(template) else names
-
-    def _things(self, dimension: str, keys: Sequence[str], listed: bool) -> str:
-        if len(keys) > (1 if listed else _MOST_NAMES):
-            return self.words.say("scope.chosen", things=self.words.counted(len(keys), dimension))
-        return self.words.join(self.name(dimension, key) for key in keys)

@@ -3,21 +3,18 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from sqlalchemy import Connection
 
 from assistant.engine.core.deadline import Deadline
 from assistant.engine.core.plan import Request
 from assistant.engine.core.result import Result
-from assistant.engine.core.wording import Wording
+from assistant.engine.core.wording import Number, Wording, money
 from assistant.engine.domain.catalogue import Catalogue
-from assistant.engine.domain.naming import Naming
-from assistant.engine.queries.scope import Scope
-
-if TYPE_CHECKING:
-    from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.describer import Describer
+from assistant.engine.domain.semantic_model import SemanticModel
+from assistant.engine.queries.declarations import Scope
 
 
 @dataclass(frozen=True)
@@ -25,7 +22,7 @@ class ToolContext:
     """All that a tool may use. The connection can write only inside `Tool.apply`."""
 
     connection: Connection
-    domain: "Domain"
+    domain: SemanticModel
     catalogue: Catalogue
     words: Wording
     today: date
@@ -36,14 +33,13 @@ class ToolContext:
         return self.words.say(template, **values)
 
     def name(self, dimension: str, key: str) -> str:
-        return self.naming.name(dimension, key)
+        return Describer(self.domain, self.catalogue, self.words).name(dimension, key)
 
     def describe(self, request: Request) -> str:
-        return self.naming.describe(request)
+        return Describer(self.domain, self.catalogue, self.words).describe(request)
 
-    @cached_property
-    def naming(self) -> Naming:
-        return Naming(self.domain, self.catalogue, self.words)
+    def money(self, amount: Number) -> str:
+        return money(amount)
 
     def scope(self, request: Request) -> Scope:
         return Scope(request, self.today, self.domain.dimension)

@@ -19,8 +19,7 @@ from assistant.engine.core.plan import (
     Request,
 )
 from assistant.engine.domain.domain import Domain
-from assistant.engine.queries.declarations import TIME_GRAINS, Fact
-from assistant.engine.queries.scope import reaches
+from assistant.engine.queries.declarations import TIME_GRAINS, Fact, reaches
 
 _MEMORY_TOOLS = (REMEMBER, RECALL, FORGET)
 _MEMORY_KINDS = ("profile", "fact", "episode", "instruction")

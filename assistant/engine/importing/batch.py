@@ -1,19 +1,17 @@
 """What a domain's import rules work with: a batch of rows, and the job that it is part of."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from sqlalchemy import Connection
 
 from assistant.engine.importing.cells import folded
+from assistant.engine.importing.options import Ambiguous
 from assistant.engine.importing.summary import Outcome
-
-if TYPE_CHECKING:
-    from assistant.engine.importing.registers import Register
-    from assistant.engine.importing.vocabulary import Vocabulary
 
 
 @dataclass(eq=False)
@@ -44,13 +42,25 @@ class Batch:
             self.cells = {n: list(compress(each, kept)) for n, each in self.cells.items()}
 
 
+class Things(Protocol):
+    """A table of things, with all that this import has added so far."""
+
+    @property
+    def rows(self) -> Mapping[str, Mapping[str, Any]]: ...
+
+    @property
+    def default_key(self) -> str | None: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Job:
     """The import of one sheet, inside the transaction of the whole import."""
 
     connection: Connection
-    vocabulary: "Vocabulary"
-    registers: Mapping[str, "Register"]
+    things: Mapping[str, Things]
+    patterns: Mapping[str, re.Pattern[str]]
+    # The words for a single piece, such as "ea" and "pcs".
+    pieces: Collection[str]
     outcome: Outcome
     file_name: str
     today: date
@@ -64,13 +74,17 @@ class Job:
         """The header of a field's column, or "" if the sheet has none."""
         return next((header for header, name in self.outcome.columns if name == field), "")
 
-    def things(self, table: str) -> Mapping[str, Mapping[str, Any]]:
-        """The rows of a table of things by key, with all that this import has added so far."""
-        return self.registers[table].rows
+    def unit(self, written: str) -> str:
+        """One spelling for each unit: "case" for "Cases", and "" for single pieces."""
+        return "" if folded(written) in self.pieces else folded(written).rstrip("s.")
+
+    def ambiguous(self, problem: str) -> Ambiguous:
+        """The error to raise when the sheet can be read in two ways. Nothing is then imported."""
+        return Ambiguous(f"{self.outcome.source}: {problem}")
 
     def says(self, pattern: str, text: str | None) -> bool:
         """Whether one of the domain's `patterns` is found in the text."""
-        return bool(text and self.vocabulary.patterns[pattern].search(folded(text)))
+        return bool(text and self.patterns[pattern].search(folded(text)))
 
     def skip(self, batch: Batch, flags: Iterable[bool], reason: str) -> None:
         """Take the flagged rows out of the batch, and tell the user why."""

@@ -62,7 +62,9 @@ def _take(reading: Reading, name: str, loose: bool, checked: bool) -> None:
         if (vital or twin) and grid.sample(rival) != grid.sample(found[0]):
             first, second = grid.header[found[0]], grid.header[rival]
             way_out = "Rename one of them." if twin else f'Say which, as in --map "{first}={name}".'
-            reading.doubt = f"both {quoted(first)} and {quoted(second)} could be {name}. {way_out}"
+            reading.ambiguity = (
+                f"both {quoted(first)} and {quoted(second)} could be {name}. {way_out}"
+            )
 
 
 def _fits(reading: Reading, name: str, column: int) -> bool:
@@ -142,7 +144,7 @@ def _doubt_neighbours(reading: Reading, main: str) -> None:
         )
         beside = not taken.isdisjoint((column - 1, column + 1)) and reading.grid.sample(column)
         if beside and not explained and _fits(reading, main, column):
-            reading.doubt = (
+            reading.ambiguity = (
                 f"{quoted(header)} may be one more {reading.across}. If it is, say --map "
                 f'"{header}={main}@{header}". If not, --map "{header}=".'
             )

@@ -4,15 +4,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import Column, MetaData, String, Table
 from sqlalchemy.types import TypeEngine
 
 from assistant.engine.core.errors import DeclarationError
-
-if TYPE_CHECKING:
-    from assistant.engine.importing.batch import Batch, Job
+from assistant.engine.importing.batch import Batch, Job
 
 # Besides its key and its label, a file may tell a thing by another system's id for it, and by
 # the options that set it apart from others of the same name.
@@ -71,9 +69,9 @@ class Target:
     rare: tuple[str, ...] = ()
     # The domain's rules: for each batch of rows, for each thing before it is stored, and for a
     # sheet's finished rows just before they replace the stored ones.
-    prepare: Callable[["Batch", "Job"], None] | None = None
-    complete: Callable[[dict[str, Any], "Job"], None] | None = None
-    before_merge: Callable[[Table, "Job"], None] | None = None
+    prepare: Callable[[Batch, Job], None] | None = None
+    complete: Callable[[dict[str, Any], Job], None] | None = None
+    before_merge: Callable[[Table, Job], None] | None = None
 
     def __post_init__(self) -> None:
         named = (self.label, self.line, self.as_of, *self.codes, *self.adds, *self.rare)

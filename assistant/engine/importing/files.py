@@ -11,7 +11,7 @@ from assistant.engine.core.errors import AssistantError
 from assistant.engine.importing import workbooks
 from assistant.engine.importing.delimited import MOST_TEXT_BYTES, open_delimited, too_large
 from assistant.engine.importing.sheets import Sheet
-from assistant.engine.importing.vocabulary import Vocabulary
+from assistant.engine.importing.vocabulary import ImportVocabulary
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".gz")
 _MARKUP = re.compile(rb"\s*<(\?xml|!doctype|html|head|meta|body|style|table|workbook)", re.I)
@@ -40,7 +40,7 @@ def _is_table(path: Path, folder: Path) -> bool:
 
 
 def open_sheets(
-    path: Path, encoding: str | None, vocabulary: Vocabulary, stack: ExitStack
+    path: Path, encoding: str | None, vocabulary: ImportVocabulary, stack: ExitStack
 ) -> list[Sheet]:
     try:
         size = path.stat().st_size

@@ -8,7 +8,7 @@ from itertools import islice, zip_longest
 
 from assistant.engine.importing.cells import cleaned, folded
 from assistant.engine.importing.sheets import Row, Sheet
-from assistant.engine.importing.vocabulary import Vocabulary
+from assistant.engine.importing.vocabulary import ImportVocabulary
 
 _MOST_TITLE_ROWS = 40
 _SAMPLE_ROWS = 200
@@ -39,7 +39,7 @@ class Grid:
         return [cell for cell in cells if cell]
 
 
-def find_grid(sheet: Sheet, vocabulary: Vocabulary, named: set[str]) -> Grid | None:
+def find_grid(sheet: Sheet, vocabulary: ImportVocabulary, named: set[str]) -> Grid | None:
     """The header is the first row with the most headers that are known, or `named` by the user."""
     top = [[cleaned(cell) for cell in row] for row in islice(sheet.rows(), _MOST_TITLE_ROWS)]
     filled = [number for number, row in enumerate(top) if any(row)]
@@ -65,7 +65,7 @@ def find_grid(sheet: Sheet, vocabulary: Vocabulary, named: set[str]) -> Grid | N
     return Grid(sheet, title, header, keys, last + 2, lambda: islice(sheet.rows(), last + 1, None))
 
 
-def _are_stacked(upper: Row, lower: Row, vocabulary: Vocabulary) -> bool:
+def _are_stacked(upper: Row, lower: Row, vocabulary: ImportVocabulary) -> bool:
     """Whether the upper row's cells head groups of the lower row's."""
     groups = sum(map(bool, upper)) > 1 and not all(upper + [""] * (len(lower) - len(upper)))
     figures = any(_FIGURE.fullmatch(cell) for cell in lower)
@@ -84,7 +84,7 @@ def _stacked(upper: Row, lower: Row) -> Row:
     return header
 
 
-def joined(grid: Grid, other: Grid, vocabulary: Vocabulary) -> Grid | None:
+def joined(grid: Grid, other: Grid, vocabulary: ImportVocabulary) -> Grid | None:
     """The grid with the other's columns, if it refers to the id in the other's first column."""
     if not other.keys:
         return None

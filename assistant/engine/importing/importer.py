@@ -1,4 +1,4 @@
-"""Imports files into a store: all of them in one transaction, or none."""
+"""Imports files into the database: all of them in one transaction, or none."""
 
 import uuid
 from collections.abc import Callable, Iterable
@@ -19,7 +19,7 @@ from assistant.engine.importing.overlaps import Overlaps
 from assistant.engine.importing.planning import Planner, Step
 from assistant.engine.importing.readers import Readers
 from assistant.engine.importing.reading import Reading
-from assistant.engine.importing.registers import Register
+from assistant.engine.importing.resolvers import Resolver
 from assistant.engine.importing.summary import Counts, Outcome, Summary
 from assistant.engine.importing.vocabulary import load_vocabulary
 from assistant.engine.storage.home import Storage
@@ -47,17 +47,23 @@ def import_files(
         files = find_files(paths)
         sheets = [s for f in files for s in open_sheets(f, options.encoding, vocabulary, stack)]
         connection = stack.enter_context(storage.data.write())
-        registers = {t.name: Register(t, connection) for t in imports.targets if t.label}
+        resolvers: dict[str, Resolver] = {}
+        resolvers |= {
+            t.name: Resolver(t, connection, resolvers) for t in imports.targets if t.label
+        }
         places = {link.to.name for t in imports.targets for link in t.links if link.default}
-        known = {name for table in places for name in registers[table].names()}
+        known = {name for table in places for name in resolvers[table].names()}
         planner = Planner(Matcher(imports, vocabulary, known), options, connection)
         steps = planner.plan(sheets, named=set(map(str, paths)))
         summary, overlaps = Summary([], planner.passed_over, options.dry_run), Overlaps(connection)
         for step in steps:
             outcome, name = _described(step.reading), step.reading.grid.sheet.path.name
             guessed, told = step.reading.loose, step.choices.columns.values()
-            job = Job(connection, vocabulary, registers, outcome, name, today, user, guessed, told)
-            _load(step, job, options, overlaps, partial(progress, outcome.source))
+            patterns, pieces = vocabulary.patterns, vocabulary.words.counts
+            job = Job(
+                connection, resolvers, patterns, pieces, outcome, name, today, user, guessed, told
+            )
+            _load(step, job, resolvers, options, overlaps, partial(progress, outcome.source))
             summary.sheets.append(outcome)
         overlaps.close()
         if options.dry_run:
@@ -70,6 +76,7 @@ def import_files(
 def _load(
     step: Step,
     job: Job,
+    resolvers: dict[str, Resolver],
     options: ImportOptions,
     overlaps: Overlaps,
     progress: Callable[[int], None],
@@ -77,12 +84,12 @@ def _load(
     reading, target, outcome = step.reading, step.reading.target, job.outcome
     kinds = {column: target.fields[name] for column, name in reading.used.items()}
     readers = Readers(reading.grid, kinds, reading.words, step.told, step.remembered, outcome.note)
-    stage = Loader(reading, readers, job, options.skip_bad_rows).load(
+    stage = Loader(reading, readers, job, resolvers, options.skip_bad_rows).load(
         overlaps.covered(reading), progress
     )
     outcome.counts[target.name] = Counts()
-    for name, register in job.registers.items():
-        counts = register.flush(job, readers.defaults(register.target.table))
+    for name, resolver in resolvers.items():
+        counts = resolver.flush(job, readers.defaults(resolver.target.table))
         if counts or name == target.name:
             outcome.counts[name] = counts
     if stage:

@@ -8,10 +8,11 @@ from assistant.engine.core.errors import AssistantError
 from assistant.engine.importing.batch import Batch, Job
 from assistant.engine.importing.cells import BadCell, Memo, quoted
 from assistant.engine.importing.declarations import Link
+from assistant.engine.importing.layout_rules import LayoutRules
 from assistant.engine.importing.merging import Stage
-from assistant.engine.importing.quirks import Quirks
 from assistant.engine.importing.readers import Readers
 from assistant.engine.importing.reading import Reading
+from assistant.engine.importing.resolvers import Resolver
 from assistant.engine.importing.screening import Block, Screen
 from assistant.engine.importing.summary import MOST_PROBLEMS, BadRows
 
@@ -19,16 +20,24 @@ _UNREADABLE = "could not be read"
 
 
 class Loader:
-    def __init__(self, reading: Reading, readers: Readers, job: Job, skip_bad_rows: bool) -> None:
+    def __init__(
+        self,
+        reading: Reading,
+        readers: Readers,
+        job: Job,
+        resolvers: dict[str, Resolver],
+        skip_bad_rows: bool,
+    ) -> None:
+        self._resolvers = resolvers
         self._reading, self._target, self._job = reading, reading.target, job
         self._readers, self._skip_bad_rows = readers, skip_bad_rows
-        self._quirks = Quirks(reading)
+        self._rules = LayoutRules(reading)
         self._cells = {column: self._memo(column, name) for column, name in reading.used.items()}
-        self._screen = Screen(reading, self._quirks, self._cells, job.outcome, self._fail)
+        self._screen = Screen(reading, self._rules, self._cells, job.outcome, self._fail)
         self._keys: dict[str, Memo] = {}
 
     def load(self, covered: set[str], progress: Callable[[int], None]) -> Stage | None:
-        """Things go to their registers. Other rows are staged, if there are any."""
+        """Things go to their resolvers. Other rows are staged, if there are any."""
         stage, target = None, self._target
         for number, block in enumerate(self._screen.blocks()):
             for batch in self._batches(block, first=number == 0):
@@ -69,7 +78,7 @@ class Loader:
 
     def _memo(self, column: int, name: str) -> Memo:
         read = self._readers.reader(column, self._target.fields[name])
-        return Memo(lambda cell: read(self._quirks.stripped(column, cell)))
+        return Memo(lambda cell: read(self._rules.stripped(column, cell)))
 
     def _value(self, name: str, text: str) -> Any:
         try:
@@ -137,15 +146,15 @@ class Loader:
                 self._job.skip(batch, repeats, f"another sheet gives it by {self._reading.across}")
 
     def _key(self, link: Link, names: list[str], cells: Any) -> str | None:
-        target, register = self._target, self._job.registers[link.to.name]
+        target, resolver = self._target, self._resolvers[link.to.name]
         given = dict(zip(names, cells if len(names) > 1 else [cells], strict=False))
         if any(given.get(name) for name in link.identity):
             listed = bool(target.label or (target.as_of and link is target.links[0]))
             fields = {link.fields[name]: value for name, value in given.items()}
-            return register.resolve(fields, self._job, listed=listed)
+            return resolver.resolve(fields, self._job, listed=listed)
         if not link.default:
             return None
-        key = register.default(link.default, self._job, whole_sheet=self._reading.defaulted)
+        key = resolver.default(link.default, self._job, whole_sheet=self._reading.defaulted)
         self._job.outcome.note(f"Rows with no {link.column} go to {key}.")
         return key
 

@@ -12,7 +12,7 @@ from assistant.engine.importing.grids import Grid
 from assistant.engine.importing.options import Ambiguous, Choices
 from assistant.engine.importing.readers import is_number
 from assistant.engine.importing.reading import Reading
-from assistant.engine.importing.vocabulary import Layout, Vocabulary
+from assistant.engine.importing.vocabulary import ImportVocabulary, Layout
 
 _FIRM, _LOOSE, _TITLE = 2, 1, 3
 
@@ -30,7 +30,7 @@ class Unmatched(AssistantError):
 @dataclass(frozen=True)
 class Matcher:
     imports: Imports
-    vocabulary: Vocabulary
+    vocabulary: ImportVocabulary
     # The folded names of the stored things that a column can be headed by.
     known: set[str]
 
@@ -57,8 +57,8 @@ class Matcher:
         if not chosen:
             readings = [read(target, plain[target.name]) for target in self.imports.targets]
             chosen = _choose(readings, self._titled(grid))
-        if chosen.doubt:
-            raise Ambiguous(f"{grid.sheet.name}: {chosen.doubt}")
+        if chosen.ambiguity:
+            raise Ambiguous(f"{grid.sheet.name}: {chosen.ambiguity}")
         return chosen
 
     def _titled(self, grid: Grid) -> set[str]:

@@ -26,7 +26,7 @@ class Reading:
     # The fields whose header could have meant something else.
     loose: set[str] = field(default_factory=set)
     # Why this reading, if it is chosen, needs the user's word.
-    doubt: str | None = None
+    ambiguity: str | None = None
     dropped: set[int] = field(default_factory=set)
 
     @property

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from assistant.engine.importing.cells import BadCell, Memo, cleaned, folded
+from assistant.engine.importing.layout_rules import LayoutRules
 from assistant.engine.importing.places import Places
-from assistant.engine.importing.quirks import Quirks
 from assistant.engine.importing.readers import is_number
 from assistant.engine.importing.reading import Reading
 from assistant.engine.importing.sheets import Row
@@ -23,12 +23,12 @@ class Screen:
     def __init__(
         self,
         reading: Reading,
-        quirks: Quirks,
+        rules: LayoutRules,
         values: Mapping[int, Memo],
         outcome: Outcome,
         fail: Callable[[int, str], None],
     ) -> None:
-        self._grid, self._quirks, self._outcome, self._fail = reading.grid, quirks, outcome, fail
+        self._grid, self._rules, self._outcome, self._fail = reading.grid, rules, outcome, fail
         self._width, target = len(reading.grid.header), reading.target
         self._reading, columns = reading, reading.columns_of
         self._identity = columns(*target.identity or target.key)
@@ -68,7 +68,7 @@ class Screen:
                 yield numbers, columns
 
     def _if_ordinary(self, rows: list[Row]) -> list[Sequence[str]] | None:
-        if self._quirks.need_each_row or set(map(len, rows)) != {self._width}:
+        if self._rules.need_each_row or set(map(len, rows)) != {self._width}:
             return None
         columns: list[Sequence[str]] = list(zip(*rows, strict=True))
         odd = any(any(map(self._odd.__getitem__, columns[column])) for column in self._watched)
@@ -96,11 +96,11 @@ class Screen:
             self._fail(number, f"has {len(cells)} cells, and the header has {self._width}")
             return None
         if not reason:
-            self._quirks.inherit(row)
+            self._rules.inherit(row)
             if self._places.fill(row, self._above):
                 self._outcome.note(f"A blank {self._reading.across} is taken as the one above it.")
             self._above = row
-            reason = self._quirks.reason_to_skip(row)
+            reason = self._rules.reason_to_skip(row)
         if reason:
             self._outcome.skip(reason, number)
         return None if reason else row

@@ -102,7 +102,7 @@ class _DomainFile(_Data):
 
 
 @dataclass(frozen=True, eq=False)
-class Vocabulary:
+class ImportVocabulary:
     words: Words
     # The plain layout of each table, and those of particular systems.
     plain: dict[str, Layout]
@@ -134,7 +134,7 @@ class Vocabulary:
         return {squeezed(word) for layout in layouts for word in layout.words()}
 
 
-def load_vocabulary(imports: Imports) -> Vocabulary:
+def load_vocabulary(imports: Imports) -> ImportVocabulary:
     words = Words.model_validate(read_toml(shipped("data") / "common/imports/words.toml"))
     files = []
     for path in sorted(imports.layouts.glob("*.toml")) if imports.layouts else ():
@@ -158,7 +158,7 @@ def load_vocabulary(imports: Imports) -> Vocabulary:
         for each in imports.targets
     }
     patterns = {name: re.compile(text) for file in files for name, text in file.patterns.items()}
-    return Vocabulary(words, plain, layouts, patterns)
+    return ImportVocabulary(words, plain, layouts, patterns)
 
 
 def _with_own_names(layout: Layout, target: Target) -> Layout:

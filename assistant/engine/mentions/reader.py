@@ -20,9 +20,11 @@ from assistant.engine.mentions.entities.variants import Variants
 from assistant.engine.mentions.scanner import Scanner
 from assistant.engine.mentions.spans import Span, positions
 from assistant.engine.mentions.tokens import Token, as_typed
-from assistant.engine.mentions.vocabulary import Vocabulary
-from assistant.engine.planning.classifier import load_classifier
+from assistant.engine.mentions.vocabulary import KnownWords
+from assistant.engine.planning.classifier import Classifier, classifier_of
+from assistant.engine.planning.examples import read_examples
 from assistant.engine.planning.meaning import load_meaning
+from assistant.engine.planning.model_cache import Stored, cached
 from assistant.engine.storage.home import Storage
 
 # Among the names that a user has taught, this one stands for "here" and "my store".
@@ -38,7 +40,7 @@ class Reader:
         self._domain, self._storage = domain, storage
         self.scanner = Scanner(domain)
         self.classifier = load_classifier(domain, self.scanner, cache)
-        self.vocabulary = Vocabulary(
+        self.vocabulary = KnownWords(
             self.scanner.lexicon, self.classifier.vocabulary, self.scanner.families
         )
         # Only the built-in model, so that no message leaves the machine to be planned.
@@ -82,7 +84,8 @@ class Reader:
         return self._with_home(spans, tokens, home) if home else spans
 
     def variants(self, tokens: Sequence[Token]) -> Variants:
-        things = self.catalogue.entities[self._domain.dimensions[0].name]
+        main = self._domain.dimensions[0]
+        things = self.catalogue.entities[main.name] if main.variants else {}
         return Variants(tokens, things, self.scanner, self.vocabulary)
 
     def whole_names(self, tokens: Sequence[Token]) -> list[Span]:
@@ -180,3 +183,13 @@ class Reader:
         if len(keys) == 1:
             return span.but(dimension=dimension.via, keys=keys)
         return span if keys else span.but(keys=(), match="near")
+
+
+def load_classifier(domain: Domain, scanner: Scanner, cache: Path) -> Classifier:
+    def train() -> Stored:
+        # scikit-learn takes a second to import, and is needed only to train.
+        from assistant.engine.planning.training import train_classifier
+
+        return train_classifier(read_examples(domain), scanner)
+
+    return classifier_of(cached("words", domain, cache, train))

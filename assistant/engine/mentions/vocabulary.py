@@ -26,7 +26,7 @@ _NOT_A_NOUN = re.compile(r"[^e]ed$|[^l]ly$|...est$|(.)\1\1|^[a-z]{1,2}$")
 _CHINESE_NOUNS = ("n", "j", "b", "x", "vn")
 
 
-class Vocabulary:
+class KnownWords:
     def __init__(
         self, lexicon: Lexicon, counts: Mapping[str, int], families: Mapping[str, str]
     ) -> None:

@@ -21,7 +21,7 @@ from assistant.engine.planning.follow_ups import carried, widened
 from assistant.engine.planning.grouping import with_grouping
 from assistant.engine.planning.quantities import with_numbers, with_thresholds
 from assistant.engine.planning.timing import require_period_used, with_periods
-from assistant.engine.queries.scope import reaches
+from assistant.engine.queries.declarations import reaches
 
 
 @dataclass(frozen=True)
@@ -77,10 +77,10 @@ class Builder:
                     yield cue.name
 
     def _in_unit(self, request: Request) -> Request:
-        """A measure named `on_hand_cases` gives `on_hand` in the unit "case"."""
+        """Add the measure that restates the one asked for in the user's unit."""
         asked = next((cue.name for cue in self.clause.keywords if cue.group == "in_unit"), None)
-        other = f"{'+'.join(request.measures)}_{asked or self.unit}s"
-        if other not in self.domain.measure:
+        other = self.domain.in_unit("+".join(request.measures), asked or self.unit)
+        if other is None:
             return request
         return request.but(
             measures=(other, *request.measures) if asked else (*request.measures, other)

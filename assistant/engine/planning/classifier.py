@@ -2,15 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from assistant.engine.domain.domain import Domain
-from assistant.engine.mentions.scanner import Scanner
-from assistant.engine.planning.examples import read_examples
-from assistant.engine.planning.model_cache import Stored, cached
+from assistant.engine.planning.model_cache import Stored
 
 NONE = "-"
 Scores = dict[str, float]
@@ -53,16 +49,6 @@ class Classifier:
     common: frozenset[str]
     # How many examples each "head=label" has.
     examples: Mapping[str, int]
-
-
-def load_classifier(domain: Domain, scanner: Scanner, cache: Path) -> Classifier:
-    def train() -> Stored:
-        # scikit-learn takes a second to import, and is needed only to train.
-        from assistant.engine.planning.training import train_classifier
-
-        return train_classifier(read_examples(domain), scanner)
-
-    return classifier_of(cached("words", domain, cache, train))
 
 
 def classifier_of(stored: Stored) -> Classifier:

@@ -93,7 +93,7 @@ def _inherited(
     include = {name: keys for name, keys in last.include.items() if name in shape.filters}
     if request.record and clause.leaning("count") > 0 and not clause.has("pronoun"):
         include.pop(request.record, None)  # "How many stores?" does not count the last one named.
-    if role := next((role for role in ("to", *last.roles) if role in last.roles), None):
+    if role := next((r for r in (domain.leading_role, *last.roles) if r in last.roles), None):
         include.setdefault(domain.roles[role], (last.roles[role],))
     if any(domain.dimension[name].exact for name in last.include.keys() - include.keys()):
         # From an order to the stock of what is on it.

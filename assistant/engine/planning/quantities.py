@@ -18,7 +18,7 @@ def with_thresholds(
 ) -> Request:
     condition = domain.condition.get(request.condition or "")
     looks_back = condition is not None and condition.looks_back is not None
-    in_days = "days" in (*request.measures, *request.fields, "")[0].split("_")
+    in_days = domain.unit_of(request) == "day"
     thresholds = []
     for span in _with_ends_settled(clause):
         days = _DAYS_IN.get(span.unit or "")

@@ -13,8 +13,8 @@ from assistant.engine.queries.declarations import (
     Fact,
     Measure,
     Record,
+    Scope,
 )
-from assistant.engine.queries.scope import Scope
 from assistant.engine.storage.columns import by_code_point
 
 

@@ -1,13 +1,14 @@
 """What a domain declares so that the engine can query it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from datetime import date, timedelta
+from typing import Any, Literal
 
-from sqlalchemy import Column, ColumnElement, FromClause
+from sqlalchemy import Column, ColumnElement, FromClause, or_, select
 
-if TYPE_CHECKING:
-    from assistant.engine.queries.scope import Scope
+from assistant.engine.core.errors import InvalidPlan
+from assistant.engine.core.plan import Period, Request
 
 Expression = ColumnElement[Any]
 Kind = Literal["number", "money", "ratio", "percent", "text", "date"]
@@ -32,6 +33,8 @@ class Dimension:
     link: Column[Any] | None = None
     # Reference numbers are matched only in full: a near miss is another order.
     exact: bool = False
+    # Whether names may differ only by a size or a colour. Read on the first dimension only.
+    variants: bool = False
 
     @property
     def held_in(self) -> Column[Any]:
@@ -58,6 +61,55 @@ class Fact:
     sources: tuple[FromClause, ...] = ()
 
 
+@dataclass(frozen=True)
+class Scope:
+    """Applies a request's filters to any fact."""
+
+    request: Request
+    today: date
+    dimensions: Mapping[str, Dimension]
+
+    def filters(self, fact: Fact) -> list[Expression]:
+        """The clauses that keep the things that the request includes and does not exclude."""
+        request = self.request
+        clauses = [self._among(fact, name, keys) for name, keys in request.include.items()]
+        clauses += [self._outside(fact, name, keys) for name, keys in request.exclude.items()]
+        clauses += [
+            fact.roles[role] == key for role, key in request.roles.items() if role in fact.roles
+        ]
+        return clauses
+
+    def last_days(self, days: int) -> Period:
+        """The full days that end yesterday."""
+        return Period(start=self.today - timedelta(days), end=self.today - timedelta(1))
+
+    def root(self, name: str) -> str:
+        """The dimension that this one is reached through, as a region is through its locations."""
+        return (self.dimensions[name].via if name in self.dimensions else None) or name
+
+    def column(self, fact: Fact, name: str) -> Expression:
+        """The fact's column for a dimension, or for the dimension that it is reached through."""
+        through = name if name in fact.dimensions else self.dimensions[name].via
+        if through is None or through not in fact.dimensions:
+            raise InvalidPlan(f"{fact.name} cannot be filtered or grouped by {name}")
+        return fact.dimensions[through]
+
+    def _among(self, fact: Fact, name: str, keys: Sequence[str]) -> Expression:
+        column, dimension = self.column(fact, name), self.dimensions[name]
+        values = [dimension.key.type.python_type(key) for key in keys]
+        if name in fact.dimensions or dimension.via is None:
+            return column.in_(values)
+        owners = select(self.dimensions[dimension.via].key).where(dimension.held_in.in_(values))
+        return column.in_(owners.correlate(None))
+
+    def _outside(self, fact: Fact, name: str, keys: Sequence[str]) -> Expression:
+        return or_(~self._among(fact, name, keys), self.column(fact, name).is_(None))
+
+
+def reaches(fact: Fact, dimension: Dimension) -> bool:
+    return dimension.name in fact.dimensions or dimension.via in fact.dimensions
+
+
 @dataclass(frozen=True, eq=False)
 class Measure:
     """A sum, a mean, or a sum for each day. Rows where `value` is NULL are counted and reported."""
@@ -68,11 +120,15 @@ class Measure:
     value: Expression
     kind: Kind = "number"
     aggregate: Literal["sum", "mean", "daily"] = "sum"
-    where: Callable[["Scope"], Expression] | None = None
+    where: Callable[[Scope], Expression] | None = None
     # The period when the request has none, in days ending yesterday. None means all dates.
     default_days: int | None = None
     # Given the grouping, a fact whose things count as 0 when the measure has no row for them.
     population: Callable[[tuple[str, ...]], Fact] | None = None
+    # With the unit "day", "over 2 weeks" means over 14.
+    unit: str | None = None
+    # The measure that this one restates in `unit`, as stock in cases restates stock in pieces.
+    of: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +141,8 @@ class Derived:
     # Returns None where the figure has no meaning, as with a division by zero.
     compute: Callable[..., Any]
     kind: Kind = "ratio"
+    unit: str | None = None
+    of: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +152,7 @@ class Condition:
     name: str
     description: str
     fact: Fact
-    where: Callable[["Scope"], Expression]
+    where: Callable[[Scope], Expression]
     # How the matching rows are listed when the request does not say.
     grain: tuple[str, ...] = ()
     shows: tuple[str, ...] = ()
@@ -113,6 +171,7 @@ class Field:
     kind: Kind = "text"
     # Set when the value is the key of a thing, which is then shown by name.
     dimension: str | None = None
+    unit: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

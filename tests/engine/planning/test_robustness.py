@@ -1,7 +1,7 @@
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from assistant.engine.planning.classifier import load_classifier
+from assistant.engine.mentions.reader import load_classifier
 
 WORDS = """how many|copies|loans|by|branch|top|the second one|it|those|except|not|last month|May|31
 0|9999999999|-3|1.5|to|vs|and|?|,|(|{book}|'|yes|no|move|from|here|remember|forget|all|2L|x|多少

@@ -5,11 +5,11 @@ from functools import partial
 from assistant.domains.retail.actions.count import draft_count
 from assistant.domains.retail.actions.create import draft_order, draft_transfer
 from assistant.domains.retail.actions.history import read_ledger
-from assistant.domains.retail.actions.papers import ORDER, TRANSFER
+from assistant.domains.retail.actions.orders import ORDER, TRANSFER
 from assistant.domains.retail.actions.proposals import writing_tool
 from assistant.domains.retail.actions.settle import draft_cancellation, draft_receipt
 from assistant.domains.retail.actions.undo import draft_undo
-from assistant.engine.domain.tools import Tool
+from assistant.kit import Tool
 
 _ROUTE = {"from": "location", "to": "location"}
 

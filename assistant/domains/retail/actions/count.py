@@ -1,11 +1,10 @@
 """Drafts the correction that a count calls for."""
 
 from assistant.domains.retail.actions.entries import COUNT, Detail, Draft, Entry
-from assistant.domains.retail.actions.papers import tidy
+from assistant.domains.retail.actions.orders import tidy
 from assistant.domains.retail.actions.requests import named, units
 from assistant.domains.retail.actions.shelves import read_shelf
-from assistant.engine.core.plan import Request
-from assistant.engine.domain.tools import ToolContext
+from assistant.kit import Request, ToolContext
 
 
 def draft_count(request: Request, context: ToolContext) -> Draft:

@@ -7,7 +7,7 @@ from statistics import median_high
 from sqlalchemy import func, select
 
 from assistant.domains.retail.actions.entries import Detail, Draft, Entry
-from assistant.domains.retail.actions.papers import ORDER, TRANSFER, Line, tidy
+from assistant.domains.retail.actions.orders import ORDER, TRANSFER, Line, tidy
 from assistant.domains.retail.actions.requests import case_pack, named, units
 from assistant.domains.retail.actions.shelves import (
     check_available,
@@ -15,10 +15,7 @@ from assistant.domains.retail.actions.shelves import (
     read_shelf,
 )
 from assistant.domains.retail.tables import products, suppliers, transfers
-from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import Request
-from assistant.engine.domain.tools import ToolContext
-from assistant.engine.storage.columns import days_between
+from assistant.kit import Refusal, Request, ToolContext, days_between
 
 _RECENT_TRANSFERS = 25
 

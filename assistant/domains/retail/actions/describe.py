@@ -9,14 +9,11 @@ from typing import Literal
 from sqlalchemy import select
 
 from assistant.domains.retail.actions.entries import COUNT, UNDO, Draft, Entry
-from assistant.domains.retail.actions.papers import tidy
+from assistant.domains.retail.actions.orders import tidy
 from assistant.domains.retail.actions.requests import case_pack
 from assistant.domains.retail.actions.shelves import has_stock, read_incoming, read_shelf
 from assistant.domains.retail.tables import products
-from assistant.engine.core.plan import Request
-from assistant.engine.core.result import Result
-from assistant.engine.core.wording import money
-from assistant.engine.domain.tools import ToolContext
+from assistant.kit import Request, Result, ToolContext
 
 Stage = Literal["preview", "done"]
 # Beyond these, the table alone has the detail.
@@ -42,7 +39,7 @@ def describe(draft: Draft, stage: Stage, request: Request, context: ToolContext)
     text = words.sentences(
         _headline(entries, stage, context),
         _cases(entries, request, context),
-        *_new_paper(entries[0], context),
+        *_new_order(entries[0], context),
         _value(entries, context) if stage == "preview" else "",
         *(_stock_sentences(effects, context) if len(effects) <= _SHELVES_IN_TEXT else ()),
         *(draft.notes if stage == "preview" else ()),
@@ -60,10 +57,10 @@ def describe(draft: Draft, stage: Stage, request: Request, context: ToolContext)
         "product": list(dict.fromkeys(each.sku for each in effects)),
         "location": list(dict.fromkeys(each.location for each in effects)),
     }
-    # A new paper has no number until it is confirmed.
+    # A new order has no number until it is confirmed.
     line = entries[0].detail.new_line if stage == "done" else entries[0].detail.old_line
     if line:
-        keys[line.paper.name] = [line.number]
+        keys[line.order_type.name] = [line.number]
     table = words.table(context.say("action.title"), ("product", "location", *_COLUMNS), rows)
     return Result(text=text, tables=[table], keys=keys)
 
@@ -90,12 +87,14 @@ def _headline(entries: Sequence[Entry], stage: Stage, context: ToolContext) -> s
     return context.say(f"action.{first.kind}.{stage}", **values)
 
 
-def _new_paper(entry: Entry, context: ToolContext) -> Iterator[str]:
+def _new_order(entry: Entry, context: ToolContext) -> Iterator[str]:
     line = entry.detail.new_line
     if line and not entry.detail.old_line:
         if line.supplier:
             yield context.say("action.supplier", supplier=context.name("supplier", line.supplier))
-        yield context.say(f"action.due.{line.paper.name if line.due else 'unknown'}", date=line.due)
+        yield context.say(
+            f"action.due.{line.order_type.name if line.due else 'unknown'}", date=line.due
+        )
 
 
 def _places(codes: Sequence[str | None], context: ToolContext) -> str:
@@ -120,7 +119,7 @@ def _value(entries: Sequence[Entry], context: ToolContext) -> str:
             return context.say("action.value.unknown", product=context.name("product", entry.sku))
         total += unit_cost * Decimal(str(entry.change if is_count else entry.quantity))
     template = "action.value.change" if is_count else "action.value.goods"
-    return context.say(template, value=money(total))
+    return context.say(template, value=context.money(total))
 
 
 def _effects(entries: Sequence[Entry], context: ToolContext) -> list[Effect]:

@@ -6,12 +6,10 @@ from datetime import UTC, date, datetime
 
 from sqlalchemy import case, delete, func, insert, select, update
 
-from assistant.domains.retail.actions.papers import Line, tidy
+from assistant.domains.retail.actions.orders import Line, tidy
 from assistant.domains.retail.actions.shelves import Shelf, at_shelf, read_shelf
 from assistant.domains.retail.tables import ledger, stock
-from assistant.engine.core.plan import Value
-from assistant.engine.domain.tools import ToolContext
-from assistant.engine.queries.declarations import Fact
+from assistant.kit import Fact, ToolContext, Value
 
 IMPORT = "import"
 COUNT = "correct_count"
@@ -67,7 +65,7 @@ def post(entries: Sequence[Entry], reason: str, context: ToolContext) -> None:
     for entry in entries:
         line = entry.detail.new_line
         if line:
-            line.paper.save(connection, line)
+            line.order_type.save(connection, line)
         if entry.change or not line:
             _restock(entry, context)
         connection.execute(

@@ -6,12 +6,9 @@ from sqlalchemy import Row, func, select
 
 from assistant.domains.retail.actions.entries import IMPORT, LEDGER, UNDO
 from assistant.domains.retail.tables import ledger
-from assistant.engine.core.plan import Request
-from assistant.engine.core.reply import MAX_TABLE_ROWS
-from assistant.engine.core.result import Result
-from assistant.engine.domain.tools import ToolContext
-from assistant.engine.queries.declarations import Expression
+from assistant.kit import Expression, Request, Result, ToolContext
 
+_MOST_ROWS = 200
 _COLUMNS = (
     "entry_date",
     "entry_time",
@@ -42,7 +39,7 @@ def read_ledger(request: Request, context: ToolContext) -> Result:
     total = count()
     wanted = min(total, request.limit or total)
     newest = select(ledger).where(*where).order_by(ledger.c.id.desc())
-    rows = context.connection.execute(newest.limit(min(wanted, MAX_TABLE_ROWS))).all()
+    rows = context.connection.execute(newest.limit(min(wanted, _MOST_ROWS))).all()
 
     text = context.words.sentences(
         context.say("ledger.found", count=total, scope=_scope(request, context)),

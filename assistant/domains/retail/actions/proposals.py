@@ -5,10 +5,7 @@ from typing import Any
 
 from assistant.domains.retail.actions.describe import describe
 from assistant.domains.retail.actions.entries import Draft, post
-from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import Request
-from assistant.engine.core.result import Result
-from assistant.engine.domain.tools import Tool, ToolContext
+from assistant.kit import Refusal, Request, Result, Tool, ToolContext
 
 Drafter = Callable[[Request, ToolContext], Draft]
 
@@ -33,7 +30,7 @@ def writing_tool(name: str, description: str, drafter: Drafter, **declared: Any)
 
 
 def _terms(draft: Draft) -> list[dict[str, Any]]:
-    """What the user says yes to. A new paper's number and dates may still move."""
+    """What the user says yes to. A new order's number and dates may still move."""
     return [
         entry.model_dump(exclude={"detail"})
         | (line.model_dump(include={"line", "supplier"}) if (line := entry.detail.new_line) else {})

@@ -2,11 +2,9 @@
 
 from sqlalchemy import select
 
-from assistant.domains.retail.actions.papers import tidy
+from assistant.domains.retail.actions.orders import tidy
 from assistant.domains.retail.tables import products
-from assistant.engine.core.errors import InvalidPlan, Refusal
-from assistant.engine.core.plan import Request
-from assistant.engine.domain.tools import ToolContext
+from assistant.kit import InvalidPlan, Refusal, Request, ToolContext
 
 # Anything larger is a slip, such as a barcode typed as a quantity.
 MOST_UNITS = 10_000_000

@@ -3,16 +3,14 @@
 from datetime import date
 
 from assistant.domains.retail.actions.entries import Detail, Draft, Entry
-from assistant.domains.retail.actions.papers import Line, Paper, tidy
+from assistant.domains.retail.actions.orders import Line, OrderType, tidy
 from assistant.domains.retail.actions.requests import named, units
 from assistant.domains.retail.actions.shelves import check_stock_is_known
-from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import Request
-from assistant.engine.domain.tools import ToolContext
+from assistant.kit import Refusal, Request, ToolContext
 
 
-def draft_receipt(paper: Paper, request: Request, context: ToolContext) -> Draft:
-    lines = _open_lines(paper, request, context)
+def draft_receipt(order_type: OrderType, request: Request, context: ToolContext) -> Draft:
+    lines = _open_lines(order_type, request, context)
     check_stock_is_known(context)
     left = _part(lines, request, context)
     entries = []
@@ -25,7 +23,7 @@ def draft_receipt(paper: Paper, request: Request, context: ToolContext) -> Draft
         received = line.but(received=context.today, received_quantity=in_all)
         entries.append(
             Entry(
-                kind=f"receive_{paper.name}",
+                kind=f"receive_{order_type.name}",
                 sku=line.sku,
                 location=line.location,
                 quantity=quantity,
@@ -36,9 +34,9 @@ def draft_receipt(paper: Paper, request: Request, context: ToolContext) -> Draft
     return Draft(entries)
 
 
-def draft_cancellation(paper: Paper, request: Request, context: ToolContext) -> Draft:
+def draft_cancellation(order_type: OrderType, request: Request, context: ToolContext) -> Draft:
     """What has arrived stays. The rest of a transfer goes back to its source."""
-    lines = _open_lines(paper, request, context)
+    lines = _open_lines(order_type, request, context)
     if lines[0].source:
         check_stock_is_known(context)
     if _part(lines, request, context) != _outstanding(lines):
@@ -46,7 +44,7 @@ def draft_cancellation(paper: Paper, request: Request, context: ToolContext) -> 
     return Draft(
         [
             Entry(
-                kind=f"cancel_{paper.name}",
+                kind=f"cancel_{order_type.name}",
                 sku=line.sku,
                 location=line.source or line.location,
                 quantity=line.outstanding,
@@ -58,12 +56,14 @@ def draft_cancellation(paper: Paper, request: Request, context: ToolContext) -> 
     )
 
 
-def _open_lines(paper: Paper, request: Request, context: ToolContext) -> list[Line]:
-    number = named(request, paper.name, context)
-    lines = paper.lines(context.connection, number, *context.scope(request).filters(paper.fact))
+def _open_lines(order_type: OrderType, request: Request, context: ToolContext) -> list[Line]:
+    number = named(request, order_type.name, context)
+    lines = order_type.lines(
+        context.connection, number, *context.scope(request).filters(order_type.fact)
+    )
     if not lines:
-        contents = _listed(paper.lines(context.connection, number), context)
-        raise Refusal(context.say("action.refused.not_on_paper", number=number, contents=contents))
+        contents = _listed(order_type.lines(context.connection, number), context)
+        raise Refusal(context.say("action.refused.not_on_order", number=number, contents=contents))
     if open_lines := [line for line in lines if line.outstanding]:
         return open_lines
     state = "cancelled" if any(line.cancelled for line in lines) else "received"

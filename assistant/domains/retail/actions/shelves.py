@@ -5,12 +5,10 @@ from datetime import date
 
 from sqlalchemy import Connection, func, select
 
-from assistant.domains.retail.actions.papers import tidy
+from assistant.domains.retail.actions.orders import tidy
 from assistant.domains.retail.facts import incoming
 from assistant.domains.retail.tables import stock
-from assistant.engine.core.errors import Refusal
-from assistant.engine.domain.tools import ToolContext
-from assistant.engine.queries.declarations import Expression
+from assistant.kit import Expression, Refusal, ToolContext
 
 
 @dataclass(frozen=True)

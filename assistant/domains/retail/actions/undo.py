@@ -13,12 +13,10 @@ from assistant.domains.retail.actions.entries import (
     Draft,
     Entry,
 )
-from assistant.domains.retail.actions.papers import tidy
+from assistant.domains.retail.actions.orders import tidy
 from assistant.domains.retail.actions.shelves import check_available, read_shelf
 from assistant.domains.retail.tables import ledger
-from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import Request
-from assistant.engine.domain.tools import ToolContext
+from assistant.kit import Refusal, Request, ToolContext
 
 _reversed = select(ledger.c.reverses).where(ledger.c.reverses.is_not(None)).correlate(None)
 # An entry and its reversal cancel out, so neither is in force.
@@ -78,9 +76,9 @@ def _reversal(row: Row[Any], context: ToolContext) -> Entry:
     done = Detail(**row.detail)
     detail = Detail(old_as_of=done.new_as_of, new_as_of=done.old_as_of)
     if line := done.new_line:
-        if line not in line.paper.lines(context.connection, line.number):
-            raise Refusal(context.say("action.refused.paper_changed", number=line.number))
-        # A new paper is cancelled and not deleted, because its number may have been passed on.
+        if line not in line.order_type.lines(context.connection, line.number):
+            raise Refusal(context.say("action.refused.order_changed", number=line.number))
+        # A new order is cancelled and not deleted, because its number may have been passed on.
         detail = Detail(old_line=line, new_line=done.old_line or line.but(cancelled=context.today))
     return Entry(
         kind=UNDO + row.kind,

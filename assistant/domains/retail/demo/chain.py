@@ -1,13 +1,12 @@
 """Reads the demo chain's catalogue and stories from data/retail/demo."""
 
 import csv
+import tomllib
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal, TypeVar
 
-from assistant.engine.core.plan import Value
-from assistant.engine.core.shipped import shipped
-from assistant.engine.core.wording import read_toml
+from assistant.kit import Value, shipped
 
 SEED = 88
 Row = dict[str, Any]
@@ -83,7 +82,7 @@ def read_chain() -> Chain:
         {each.sku: each for each in _read("products.csv", Product)},
         {each.code: each for each in _read("locations.csv", Location)},
         {each.name: each for each in _read("suppliers.csv", Supplier)},
-        Stories(**read_toml(_FOLDER / "stories.toml")),
+        Stories(**tomllib.loads((_FOLDER / "stories.toml").read_text(encoding="utf-8"))),
     )
 
 

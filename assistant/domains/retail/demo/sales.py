@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from assistant.domains.retail.demo.chain import SEED, Chain
 from assistant.domains.retail.facts import DEMAND_DAYS
-from assistant.engine.storage.columns import MONEY_PLACES
+from assistant.kit import MONEY_PLACES
 
 HISTORY_DAYS = 731
 _YEARLY_GROWTH = 1.12

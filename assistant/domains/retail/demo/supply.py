@@ -112,10 +112,10 @@ def _line(product: Product, location: Location, days: int) -> Row:
 
 
 def _numbered(
-    papers: list[list[Row]], key: str, prefix: str, first: int, by: str, today: date
+    orders: list[list[Row]], key: str, prefix: str, first: int, by: str, today: date
 ) -> list[Row]:
     rows = []
-    for number, lines in enumerate(sorted(papers, key=lambda lines: lines[0][by]), first):
+    for number, lines in enumerate(sorted(orders, key=lambda lines: lines[0][by]), first):
         for line, row in enumerate(lines, 1):
             dates = {
                 name: today + timedelta(row[name]) for name in _DATES if row.get(name) is not None

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from assistant.engine.core.plan import Period
+from assistant.kit import Period
 
 Floats = NDArray[np.float64]
 Indexes = NDArray[np.int64]
@@ -56,7 +56,7 @@ class Demand:
     weekdays: Floats
     # The variance of one day's units, and of the estimate of their mean.
     noise: Floats
-    doubt: Floats
+    level_variance: Floats
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -67,7 +67,7 @@ class Demand:
         return np.asarray(self.weekdays.sum(axis=1) / 7)
 
     def take(self, rows: Indexes) -> Self:
-        return type(self)(self.weekdays[rows], self.noise[rows], self.doubt[rows])
+        return type(self)(self.weekdays[rows], self.noise[rows], self.level_variance[rows])
 
     def over(self, period: Period) -> Estimate:
         weeks, rest = divmod(period.days, 7)
@@ -78,7 +78,7 @@ class Demand:
     def variance(self, days: float | Floats) -> Floats:
         """Of the total over that many days. Noise averages out; a wrong rate does not."""
         drift = (WEEKLY_DRIFT * self.rate) ** 2 * days / 7
-        return self.noise * days + (self.doubt + drift) * days**2
+        return self.noise * days + (self.level_variance + drift) * days**2
 
 
 def fit(history: Floats, last_day: date) -> Demand:

@@ -4,9 +4,7 @@ from sqlalchemy import Double, String
 
 from assistant.domains.retail import tables
 from assistant.domains.retail.imports import rules
-from assistant.engine.core.shipped import shipped
-from assistant.engine.importing.declarations import Imports, Link, Target
-from assistant.engine.storage.columns import Money
+from assistant.kit import Imports, Link, Money, Target, shipped
 
 SUPPLIERS = Target(tables.suppliers, label="name")
 LOCATIONS = Target(tables.locations, label="name", complete=rules.settle_kind)

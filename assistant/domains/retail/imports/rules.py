@@ -8,10 +8,9 @@ from typing import Any
 
 from sqlalchemy import Table, and_, func, insert, literal, select
 
-from assistant.domains.retail.imports.doubts import check_amounts, check_cost, check_units
+from assistant.domains.retail.imports.checks import check_amounts, check_cost, check_units
 from assistant.domains.retail.tables import ledger, sales, stock
-from assistant.engine.importing.batch import Batch, Job
-from assistant.engine.importing.cells import quoted
+from assistant.kit import Batch, Job, quoted
 
 DEFAULT_LOCATION = "Main"
 # A column with more values than this holds something else, such as the type of product.
@@ -108,7 +107,7 @@ def warn_of_double_sales(new: Table, job: Job) -> None:
 
 def _warn_of_double_counts(old: Table, new: Table, job: Job, *figures: str) -> None:
     """A file with no locations may hold the totals of one that has them."""
-    places = job.registers["locations"]
+    places = job.things["locations"]
     if places.default_key != DEFAULT_LOCATION or len(places.rows) == 1:
         return
     both = select(func.count(new.c.sku.distinct())).where(
@@ -168,7 +167,7 @@ def _give_sign(batch: Batch, flags: list[bool], sign: int) -> None:
 
 
 def _work_out_revenue(batch: Batch, job: Job) -> None:
-    products, revenues = job.things("products"), []
+    products, revenues = job.things["products"].rows, []
     for revenue, sku, quantity, price, discount in batch.each(
         "revenue", "sku", "quantity", "price", "discount"
     ):

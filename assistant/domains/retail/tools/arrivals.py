@@ -15,11 +15,7 @@ from assistant.domains.retail.tools.open_lines import (
     soonest_first,
 )
 from assistant.domains.retail.tools.phrases import SHELF_FILTERS, about, keys_of, table
-from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import Period, Request
-from assistant.engine.core.result import Result
-from assistant.engine.domain.tools import Report, Tool, ToolContext
-from assistant.engine.queries.declarations import Expression
+from assistant.kit import Expression, Period, Refusal, Report, Request, Result, Tool, ToolContext
 
 _DATES = ("promised", "expected", "earliest", "latest")
 

@@ -17,10 +17,7 @@ from assistant.domains.retail.tools.outlook import Outlook
 from assistant.domains.retail.tools.phrases import WEEK, only
 from assistant.domains.retail.tools.runout import days_left
 from assistant.domains.retail.tools.shelves import Flags
-from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import Request
-from assistant.engine.domain.tools import ToolContext
-from assistant.engine.queries.declarations import Fact
+from assistant.kit import Fact, Refusal, Request, ToolContext
 
 _PLACES = ("location", "region", "kind")
 _LOCATIONS = Fact("locations", locations, {"location": locations.c.code})

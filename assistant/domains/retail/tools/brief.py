@@ -20,9 +20,7 @@ from assistant.domains.retail.tools.phrases import (
     table,
 )
 from assistant.domains.retail.tools.runout import days_left
-from assistant.engine.core.plan import Request
-from assistant.engine.core.result import Result
-from assistant.engine.domain.tools import Tool, ToolContext
+from assistant.kit import Request, Result, Tool, ToolContext
 
 SHORT_LIST = 15
 _ISSUES = ("out", "runs_out", "late", "today")

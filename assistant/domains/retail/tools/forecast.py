@@ -21,10 +21,17 @@ from assistant.domains.retail.tools.phrases import (
 )
 from assistant.domains.retail.tools.sales_history import SalesHistory, history_period, read_sales
 from assistant.domains.retail.tools.shelves import Keys, ShelfCodes
-from assistant.engine.core.errors import InvalidPlan, Refusal
-from assistant.engine.core.plan import Period, Request
-from assistant.engine.core.result import Chart, Result
-from assistant.engine.domain.tools import Report, Tool, ToolContext
+from assistant.kit import (
+    Chart,
+    InvalidPlan,
+    Period,
+    Refusal,
+    Report,
+    Request,
+    Result,
+    Tool,
+    ToolContext,
+)
 
 FEW_SELLING_DAYS = 7
 LONG_HORIZON_DAYS = 35

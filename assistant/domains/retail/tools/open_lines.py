@@ -18,8 +18,7 @@ from assistant.domains.retail.forecasts.arrivals import (
 )
 from assistant.domains.retail.tables import purchase_orders as orders
 from assistant.domains.retail.tables import suppliers, transfers
-from assistant.engine.domain.tools import ToolContext
-from assistant.engine.queries.declarations import Expression, Fact
+from assistant.kit import Expression, Fact, ToolContext
 
 # A longer lead time is a slip, such as a date in that column.
 _MOST_LEAD_DAYS = 3650

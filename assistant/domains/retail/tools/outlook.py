@@ -28,10 +28,7 @@ from assistant.domains.retail.tools.open_lines import (
 from assistant.domains.retail.tools.phrases import about
 from assistant.domains.retail.tools.sales_history import SalesHistory, history_period, read_sales
 from assistant.domains.retail.tools.shelves import Flags, ShelfCodes, positions
-from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import Period, Request
-from assistant.engine.domain.tools import ToolContext
-from assistant.engine.queries.coverage import age_note
+from assistant.kit import Period, Refusal, Request, ToolContext, age_note
 
 ASSUMED_LEAD_DAYS = 7
 

@@ -5,10 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from itertools import islice
 
-from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import Period, Request
-from assistant.engine.core.reply import Table
-from assistant.engine.domain.tools import ToolContext
+from assistant.kit import Period, Refusal, Request, ResultTable, ToolContext
 
 SHELF_FILTERS = ("product", "category", "supplier", "location", "region", "kind")
 WEEK = 7
@@ -83,7 +80,7 @@ def table(
     columns: Sequence[str],
     rows: Iterable[Sequence[object]],
     total: int,
-) -> Table:
+) -> ResultTable:
     """Keys in a column that is called after a dimension are shown as names."""
     named = {"from": "location", "to": "location"} | {name: name for name in SHELF_FILTERS}
     cells = (

@@ -13,10 +13,7 @@ from assistant.domains.retail.tools.phrases import (
     units_asked,
 )
 from assistant.domains.retail.tools.runout import stock_chart
-from assistant.engine.core.errors import InvalidPlan
-from assistant.engine.core.plan import Request
-from assistant.engine.core.result import Result
-from assistant.engine.domain.tools import Tool, ToolContext
+from assistant.kit import InvalidPlan, Request, Result, Tool, ToolContext
 
 LOOK_PAST_DAYS = 60
 

@@ -18,12 +18,7 @@ from assistant.domains.retail.tools.phrases import (
     shelf_name,
     table,
 )
-from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import Request
-from assistant.engine.core.reply import Table
-from assistant.engine.core.result import Result
-from assistant.engine.core.wording import money
-from assistant.engine.domain.tools import Report, Tool, ToolContext
+from assistant.kit import Refusal, Report, Request, Result, ResultTable, Tool, ToolContext
 
 
 class Advice(NamedTuple):
@@ -154,7 +149,7 @@ def _many(lines: Sequence[Advice], request: Request, context: ToolContext) -> st
         ),
         say("reorder.total_uncosted", units=units, n=uncosted)
         if cost is None
-        else say("reorder.total", units=units, cost=money(cost)),
+        else say("reorder.total", units=units, cost=context.money(cost)),
     )
 
 
@@ -164,7 +159,9 @@ def _totals(lines: Sequence[Advice]) -> tuple[float, Decimal | None]:
     return sum(line.order_units for line in lines), cost
 
 
-def _tables(lines: Sequence[Advice], context: ToolContext, *, with_source: bool) -> list[Table]:
+def _tables(
+    lines: Sequence[Advice], context: ToolContext, *, with_source: bool
+) -> list[ResultTable]:
     columns = Advice._fields if with_source else Advice._fields[:-1]
     rows = (
         (*line[:-1], context.say(f"reorder.source.{line.point_source}"))[: len(columns)]

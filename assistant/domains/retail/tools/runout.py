@@ -19,10 +19,7 @@ from assistant.domains.retail.tools.phrases import (
     shelf_name,
     table,
 )
-from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import Request
-from assistant.engine.core.result import Chart, Result
-from assistant.engine.domain.tools import Tool, ToolContext
+from assistant.kit import Chart, Refusal, Request, Result, Tool, ToolContext
 
 _CHART_DAYS = (14, 90)
 

@@ -10,10 +10,7 @@ from assistant.domains.retail.facts import DEMAND_DAYS, SALES
 from assistant.domains.retail.forecasts.demand import HISTORY_DAYS, Demand, Floats, Indexes, fit
 from assistant.domains.retail.tables import sales
 from assistant.domains.retail.tools.shelves import ShelfCodes
-from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import Period, Request
-from assistant.engine.domain.tools import ToolContext
-from assistant.engine.storage.columns import days_between
+from assistant.kit import Period, Refusal, Request, ToolContext, days_between
 
 # A gap this short is a weekend or a holiday. A longer one is sales not yet imported.
 CLOSED_DAYS = 3

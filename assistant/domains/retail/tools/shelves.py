@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Select
 
 from assistant.domains.retail.forecasts.demand import Floats, Indexes
-from assistant.engine.domain.tools import ToolContext
+from assistant.kit import ToolContext
 
 Keys = NDArray[np.object_]
 Flags = NDArray[np.bool_]

@@ -18,9 +18,7 @@ from assistant.domains.retail.tools.phrases import (
     table,
     units_asked,
 )
-from assistant.engine.core.plan import Request
-from assistant.engine.core.result import Result
-from assistant.engine.domain.tools import Tool, ToolContext
+from assistant.kit import Request, Result, Tool, ToolContext
 
 
 def spare(request: Request, context: ToolContext) -> Result:

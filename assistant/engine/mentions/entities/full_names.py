@@ -6,7 +6,7 @@ from assistant.engine.domain.catalogue import Entity
 from assistant.engine.mentions.entities.names import NameIndex, joined
 from assistant.engine.mentions.spans import Span
 from assistant.engine.mentions.tokens import Token
-from assistant.engine.mentions.vocabulary import Vocabulary
+from assistant.engine.mentions.vocabulary import KnownWords
 
 _LONGEST_NAME = 30
 _LONGEST_CODE = 8
@@ -16,7 +16,7 @@ def find_full_names(
     tokens: Sequence[Token],
     indexes: Sequence[NameIndex],
     taught: Mapping[str, Entity],
-    vocabulary: Vocabulary,
+    vocabulary: KnownWords,
 ) -> list[Span]:
     """`taught` holds the names that this user has given to things, as joined stems."""
     found = []
@@ -51,7 +51,7 @@ def _runs(tokens: Sequence[Token], start: int) -> Iterator[tuple[int, list[Token
 
 
 def _is_meant_as_code(
-    words: Sequence[Token], tokens: Sequence[Token], vocabulary: Vocabulary
+    words: Sequence[Token], tokens: Sequence[Token], vocabulary: KnownWords
 ) -> bool:
     """A code may be a common word, such as ON, or a small number, such as store 12."""
     if any(word.is_chinese for word in words) and all(word.value is not None for word in words):

@@ -13,7 +13,7 @@ from assistant.engine.mentions.masking import neighbour_features
 from assistant.engine.mentions.scanner import Scanner
 from assistant.engine.mentions.spans import Span, positions
 from assistant.engine.mentions.tokens import Token, as_typed, stretch_around
-from assistant.engine.mentions.vocabulary import NAME_LIKE_LISTS, QUESTION_WORDS, Vocabulary
+from assistant.engine.mentions.vocabulary import NAME_LIKE_LISTS, QUESTION_WORDS, KnownWords
 from assistant.engine.planning.classifier import Heads
 
 # How surely a name must belong in its place, by how little the words themselves say.
@@ -33,7 +33,7 @@ class Linker:
         tokens: Sequence[Token],
         index: NameIndex,
         scanner: Scanner,
-        vocabulary: Vocabulary,
+        vocabulary: KnownWords,
         neighbours: Heads,
         variants: Variants,
     ) -> None:

@@ -8,7 +8,7 @@ from assistant.engine.mentions.entities.names import Entry, Form, NameIndex, Spe
 from assistant.engine.mentions.scanner import Scanner
 from assistant.engine.mentions.spans import Span, positions
 from assistant.engine.mentions.tokens import Token
-from assistant.engine.mentions.vocabulary import Vocabulary
+from assistant.engine.mentions.vocabulary import KnownWords
 
 # More matches than this are not listed in full, and so are never all used.
 MOST_KEYS = 300
@@ -38,7 +38,7 @@ class PartFinder:
     """Works on one message."""
 
     def __init__(
-        self, tokens: Sequence[Token], index: NameIndex, scanner: Scanner, vocabulary: Vocabulary
+        self, tokens: Sequence[Token], index: NameIndex, scanner: Scanner, vocabulary: KnownWords
     ) -> None:
         self._tokens, self._index, self._vocabulary = tokens, index, vocabulary
         self._families, self._is_size = scanner.families, scanner.lexicon.tokenise.is_size

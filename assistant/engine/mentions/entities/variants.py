@@ -1,4 +1,4 @@
-"""Tells a product's variants apart by colour, size or model, wherever the message puts them."""
+"""Tells a thing's variants apart by the words in which their names differ, in any order."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, pairwise, product
@@ -8,7 +8,7 @@ from assistant.engine.mentions.entities.names import Form, NameIndex, words_of
 from assistant.engine.mentions.scanner import Scanner
 from assistant.engine.mentions.spans import VARIANT, Span, positions
 from assistant.engine.mentions.tokens import Token, as_typed
-from assistant.engine.mentions.vocabulary import Vocabulary
+from assistant.engine.mentions.vocabulary import KnownWords
 
 _MOST_VARIANTS = 40
 _MOST_COMPARED = 2000
@@ -19,14 +19,14 @@ _ASKING = ("term", "rank", "question", "noun", "exclude", "pronoun")
 
 
 class Variants:
-    """Works on one message. `things` are those of the domain's main dimension."""
+    """Works on one message. `things` are the main dimension's, or none if it has no variants."""
 
     def __init__(
         self,
         tokens: Sequence[Token],
         things: Mapping[str, Entity],
         scanner: Scanner,
-        vocabulary: Vocabulary,
+        vocabulary: KnownWords,
     ) -> None:
         self._tokens, self._things, self._vocabulary = tokens, things, vocabulary
         self._tokenise, self._main = scanner.lexicon.tokenise, next(iter(scanner.families))

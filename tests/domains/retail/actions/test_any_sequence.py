@@ -72,7 +72,7 @@ class Shop(RuleBasedStateMachine):
             if preview.change["agreed"][0]["kind"].endswith("count"):
                 self.counted[skus[product]] += now - was
 
-    def paper(self, kind, pick):
+    def order(self, kind, pick):
         table = "transfers" if kind == "transfer" else "purchase_orders"
         numbers = self.store.rows(f'select distinct "{kind}" from {table} order by 1 desc')
         return {kind: numbers[pick % len(numbers)][0]}
@@ -99,16 +99,16 @@ class Shop(RuleBasedStateMachine):
         quantity=st.none() | quantities,
     )
     def receive(self, turn, kind, pick, product, quantity):
-        named = self.paper(kind, pick)
+        named = self.order(kind, pick)
         self.propose(turn, f"receive_{kind}", product=product, quantity=quantity, **named)
 
     @rule(turn=turns, kind=st.sampled_from(["transfer", "order"]), pick=picks)
     def cancel(self, turn, kind, pick):
-        self.propose(turn, f"cancel_{kind}", **self.paper(kind, pick))
+        self.propose(turn, f"cancel_{kind}", **self.order(kind, pick))
 
     @rule(turn=turns, kind=st.sampled_from([None, "transfer", "order"]), pick=picks)
     def undo(self, turn, kind, pick):
-        self.propose(turn, "undo", **(self.paper(kind, pick) if kind else {}))
+        self.propose(turn, "undo", **(self.order(kind, pick) if kind else {}))
 
     @rule(pick=picks)
     def say_yes_late(self, pick):

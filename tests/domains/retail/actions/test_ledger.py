@@ -36,7 +36,7 @@ def test_undo_restores_every_row_and_only_adds_to_the_ledger(store, tool, named,
     assert reversed_ids == store.rows(f"select id from ledger where kind = '{tool}' order by 1")
 
 
-def test_undoing_a_new_paper_cancels_it_and_keeps_its_number(store):
+def test_undoing_a_new_order_cancels_it_and_keeps_its_number(store):
     before = store.stock()
     store.do("create_transfer", 5, "AB", product="TEA")
     store.do("create_order", 5, product="TEA", location="A")
@@ -111,7 +111,7 @@ def test_the_ledger_tells_who_when_and_why_newest_first(store):
     ]
 
 
-def test_the_ledger_is_narrowed_by_paper_period_and_limit(store):
+def test_the_ledger_is_narrowed_by_order_period_and_limit(store):
     store.do("receive_order", order="P/0099")
     store.today = march(13)
     store.do("cancel_transfer", transfer="M7")

@@ -59,7 +59,7 @@ def demo(request, demos):
     return demos[request.param]
 
 
-def test_stock_and_paper_numbers_are_the_same_on_every_date(demos):
+def test_stock_and_order_numbers_are_the_same_on_every_date(demos):
     for sql in (
         "select sku, location, on_hand, reserved, reorder_point from stock",
         'select "order", line, sku, location, quantity from purchase_orders',

@@ -4,9 +4,7 @@ from collections import defaultdict
 from decimal import Decimal
 from itertools import groupby
 
-from assistant.engine.importing.batch import Batch, Job
-from assistant.engine.importing.cells import folded, quoted
-from assistant.engine.importing.options import Ambiguous
+from assistant.kit import Batch, Job, quoted
 
 # Tax, discounts and shipping keep a total within these multiples of quantity times price.
 _LEAST, _MOST = Decimal("0.7"), Decimal("1.3")
@@ -23,7 +21,7 @@ def check_units(batch: Batch, job: Job) -> None:
     for sku, written in batch.each("sku", "unit") if "unit" in batch.columns else ():
         if written and not written[0].isdigit():
             first = units.setdefault(sku, written)
-            if first != written and _unit(first, job) != _unit(written, job):
+            if first != written and job.unit(first) != job.unit(written):
                 raise _mixed(f"{quoted(sku)} is counted in {first} and in {written}", "unit", job)
 
 
@@ -38,7 +36,7 @@ def check_cost(batch: Batch, job: Job) -> None:
         if cost and price and (units or 0) > 1
     ]
     if sum(signs) > max(1, len(signs) / 2):
-        raise _doubt("unit_cost", "the cost of all a row's units", "", job)
+        raise _misread("unit_cost", "the cost of all a row's units", "", job)
 
 
 def check_amounts(batch: Batch, job: Job) -> None:
@@ -46,10 +44,10 @@ def check_amounts(batch: Batch, job: Job) -> None:
     if not batch.first:
         return
     if "price" in job.guessed and "revenue" not in batch.columns and _price_is_a_total(batch):
-        raise _doubt("price", "each line's total", "revenue", job)
+        raise _misread("price", "each line's total", "revenue", job)
     priced = {"revenue", "price"} <= batch.columns.keys() and "revenue" not in job.told
     if (priced or "revenue" in job.guessed) and _revenue_is_a_receipt_s(batch, job):
-        raise _doubt("revenue", "the total of a whole receipt", "", job)
+        raise _misread("revenue", "the total of a whole receipt", "", job)
 
 
 def _price_is_a_total(batch: Batch) -> bool:
@@ -75,7 +73,7 @@ def _revenue_is_a_receipt_s(batch: Batch, job: Job) -> bool:
         if quantity and revenue:
             each = abs(revenue / Decimal(repr(quantity)))
             least[sku] = min(each, least.get(sku, each))
-    products, lines, amount = job.things("products"), [], None
+    products, lines, amount = job.things["products"].rows, [], None
     for day, sku, quantity, price, revenue in batch.each(
         "date", "sku", "quantity", "price", "revenue"
     ):
@@ -94,20 +92,16 @@ def _spread(figures: list[float]) -> float:
     return max(figures) / min(figures)
 
 
-def _unit(written: str, job: Job) -> str:
-    return "" if folded(written) in job.vocabulary.words.counts else folded(written).rstrip("s.")
-
-
-def _mixed(problem: str, field: str, job: Job) -> Ambiguous:
-    return Ambiguous(
-        f"{job.outcome.source}: {problem}, which are not converted. Export it in one {field}. "
+def _mixed(problem: str, field: str, job: Job) -> Exception:
+    return job.ambiguous(
+        f"{problem}, which are not converted. Export it in one {field}. "
         f'If the figures are in one already, say --map "{job.header(field)}=".'
     )
 
 
-def _doubt(field: str, meaning: str, instead: str, job: Job) -> Ambiguous:
+def _misread(field: str, meaning: str, instead: str, job: Job) -> Exception:
     header = job.header(field)
-    return Ambiguous(
-        f"{job.outcome.source}: {quoted(header)} looks like {meaning}. If it is, say "
+    return job.ambiguous(
+        f"{quoted(header)} looks like {meaning}. If it is, say "
         f'--map "{header}={instead}". If not, --map "{header}={field}".'
     )

@@ -10,12 +10,11 @@ from sqlalchemy import Connection, Table, func, insert, select, update
 
 from assistant.domains.retail.facts import ORDERS, TRANSFERS
 from assistant.domains.retail.tables import ledger, purchase_orders, transfers
-from assistant.engine.core.plan import Value
-from assistant.engine.queries.declarations import Expression, Fact
+from assistant.kit import Expression, Fact, Value
 
 _NUMBERED = re.compile(r"(.*?)([0-9]{1,18})([^0-9]*)")
 _FIRST_NUMBER = "1001"
-# A store's numbering is the commonest among this many of its newest papers.
+# A store's numbering is the commonest among this many of its newest orders.
 _RECENT = 20
 
 
@@ -25,7 +24,7 @@ def tidy(units: float) -> float:
 
 
 class Line(Value):
-    """One line of either paper. A transfer has a source, and an order may have a supplier."""
+    """One line of a transfer, which has a source, or of an order, which may have a supplier."""
 
     number: str
     line: int = 1
@@ -41,7 +40,7 @@ class Line(Value):
     cancelled: date | None = None
 
     @property
-    def paper(self) -> "Paper":
+    def order_type(self) -> "OrderType":
         return ORDER if self.source is None else TRANSFER
 
     @property
@@ -56,7 +55,7 @@ class Line(Value):
 
 
 @dataclass(frozen=True, eq=False)
-class Paper:
+class OrderType:
     name: str
     table: Table
     fact: Fact
@@ -77,7 +76,7 @@ class Paper:
             connection.execute(insert(table).values(row))
 
     def next_number(self, connection: Connection) -> str:
-        """One more than the highest number in the store's own style, and unused by any paper."""
+        """The next number in the shop's own style that no order or transfer has."""
         number = self.table.c[self.name]
         newest = func.max(self.fact.date).desc().nulls_last()
         own = connection.scalars(select(number).group_by(number).order_by(newest, number.desc()))
@@ -107,14 +106,14 @@ def _is_taken(number: str, serial: int, connection: Connection) -> bool:
     return any(each.casefold() == number.casefold() for each in connection.scalars(alike))
 
 
-ORDER = Paper(
+ORDER = OrderType(
     "order",
     purchase_orders,
     ORDERS,
     "PO-",
     {"order": "number", "ordered": "placed", "promised": "due"},
 )
-TRANSFER = Paper(
+TRANSFER = OrderType(
     "transfer",
     transfers,
     TRANSFERS,

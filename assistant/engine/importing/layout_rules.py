@@ -7,7 +7,7 @@ from assistant.engine.importing.reading import Reading
 from assistant.engine.importing.sheets import Row
 
 
-class Quirks:
+class LayoutRules:
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
         layout, used = reading.layout, reading.used

@@ -20,11 +20,13 @@ _ROUNDED_BY_EXCEL = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
 _AS_AN_AMOUNT = re.compile(r"(\d{6,})\.0|(\d{1,3}(?:[,. ]\d{3}){3,})")
 
 
-class Register:
+class Resolver:
     """A table of things, held in memory for the length of an import."""
 
-    def __init__(self, target: Target, connection: Connection) -> None:
-        self.target, self._connection = target, connection
+    def __init__(
+        self, target: Target, connection: Connection, others: Mapping[str, "Resolver"]
+    ) -> None:
+        self.target, self._connection, self._others = target, connection, others
         self._key, self._label = target.key[0], target.label or target.key[0]
         self._start_sheet()
 
@@ -83,7 +85,7 @@ class Register:
         for link in self.target.links:
             named = {own: fields[name] for name, own in link.fields.items() if name in fields}
             if named:
-                fields[link.column] = job.registers[link.to.name].resolve(named, job)
+                fields[link.column] = self._others[link.to.name].resolve(named, job)
         self._store(key, fields, replace=listed)
         return key
 
