@@ -12,7 +12,8 @@ from itertools import chain, islice
 from pathlib import Path
 
 from assistant.engine.core.errors import AssistantError
-from assistant.engine.importing.encodings import find_encoding
+from assistant.engine.core.text import find_encoding
+from assistant.engine.importing.options import Ambiguous
 from assistant.engine.importing.sheets import Row, Sheet
 
 MOST_TEXT_BYTES = 4 << 30
@@ -26,7 +27,7 @@ _END = "\ufdd0"
 def open_delimited(
     path: Path, encoding: str | None, count_known: Callable[[Iterable[str]], int]
 ) -> Sheet:
-    found = encoding or find_encoding(path.name, _chunks(path))
+    found = encoding or table_encoding(path, _sample(path))
     # Leniently, so that a file which is no text at all is not blamed on its encoding.
     with _open_text(path, found, errors="replace") as file:
         head = file.read(_HEAD_CHARACTERS)
@@ -36,6 +37,22 @@ def open_delimited(
     csv.field_size_limit(max(csv.field_size_limit(), _CHUNK_BYTES))
     delimiter = max(_DELIMITERS, key=lambda each: _fit(head, each, count_known))
     return Sheet(path, lambda: _rows(path, found, delimiter), encoding=found, delimiter=delimiter)
+
+
+def table_encoding(path: Path, raw: bytes) -> str:
+    if found := find_encoding(raw):
+        return found
+    raise Ambiguous(
+        f"{path.name} is not text in UTF-8, UTF-16, GBK or Windows-1252, or it is damaged. "
+        "Save it as UTF-8, or name its encoding, as in --encoding big5."
+    )
+
+
+def _sample(path: Path) -> bytes:
+    """The first chunk of lines that is not plain ASCII, or else the first chunk."""
+    chunk = max(_chunks(path), key=lambda each: not each.isascii(), default=b"")
+    # In UTF-16 and UTF-32, a cut after the byte \n leaves off the rest of that character.
+    return chunk + bytes(-len(chunk) % 4) if len(chunk) > _CHUNK_BYTES else chunk
 
 
 def _fit(head: str, delimiter: str, count_known: Callable[[Iterable[str]], int]) -> tuple[int, int]:

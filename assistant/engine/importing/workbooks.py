@@ -14,8 +14,7 @@ from typing import Any
 
 from assistant.engine.core.errors import AssistantError
 from assistant.engine.importing.cells import REPEATED, Exact
-from assistant.engine.importing.delimited import MOST_TEXT_BYTES, too_large
-from assistant.engine.importing.encodings import find_encoding
+from assistant.engine.importing.delimited import MOST_TEXT_BYTES, table_encoding, too_large
 from assistant.engine.importing.sheets import Merge, Row, Sheet, unmerged
 
 MOST_WORKBOOK_BYTES = 200 << 20
@@ -93,7 +92,7 @@ def open_markup(path: Path, encoding: str | None) -> list[Sheet]:
     from bs4 import BeautifulSoup
 
     data = path.read_bytes()
-    encoding = encoding or find_encoding(path.name, [data])
+    encoding = encoding or table_encoding(path, data)
     with _named_damage(path):
         markup = data.decode(encoding).strip()
         if re.search(r"<(\w+:)?Workbook\b[^>]*office:spreadsheet", markup):

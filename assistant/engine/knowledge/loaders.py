@@ -1,6 +1,5 @@
 """Reads Markdown, text, HTML, PDF and Word files into sections."""
 
-import codecs
 import logging
 import re
 import unicodedata
@@ -8,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from assistant.engine.core.errors import AssistantError
+from assistant.engine.core.text import find_encoding
 from assistant.engine.knowledge.outline import Section, outline
 
 MOST_MEGABYTES = 50
@@ -15,13 +15,6 @@ MOST_CHARACTERS = 2_000_000
 UNKNOWN_KIND = "only .md, .txt, .html, .pdf and .docx files are read."
 
 _log = logging.getLogger(__name__)
-# UTF-32 first: its little-endian mark starts with that of UTF-16.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 # Word keeps both a document with a password and an old .doc in this container.
 _OLE_CONTAINER = b"\xd0\xcf\x11\xe0"
 # Ligatures, and the radicals that PDF fonts put in place of Chinese characters.
@@ -54,32 +47,13 @@ def read_document(path: Path) -> list[Section]:
 
 
 def _read_text(path: Path) -> list[str]:
-    text = _decode(path.read_bytes())
+    raw = path.read_bytes()
+    if not (encoding := find_encoding(raw, "big5")):
+        raise AssistantError("it is not a text file, or its encoding is unknown. Save it as UTF-8.")
+    text = raw.decode(encoding)
     if len(re.findall(r"[\x00-\x08\x0e-\x19]", text)) > len(text) / 100:
         raise AssistantError("it is not a text file.")
     return [unicodedata.normalize("NFC", text)]
-
-
-def _decode(raw: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if raw.startswith(mark):
-            return raw.decode(encoding)
-    # Many zero bytes mean UTF-16 with no mark, or no text at all.
-    if raw.count(0) <= len(raw) / 20:
-        raw = raw.replace(b"\0", b"")
-        text = raw.decode("utf-8-sig", errors="replace")
-        if text.count("\ufffd") <= len(re.findall(r"[^\0-\x7f]", text)) / 20:
-            return text
-        # Chinese encodings use high bytes in runs; western ones, one among plain letters.
-        runs = re.findall(rb"[\x80-\xff]+", raw)
-        if sum(map(len, runs)) < 1.3 * len(runs):
-            return raw.decode("cp1252", errors="replace")
-    from charset_normalizer import from_bytes
-
-    usual = ["gb18030", "big5", "cp1252", "utf_16_le", "utf_16_be"]
-    if best := from_bytes(raw, cp_isolation=usual).best():
-        return str(best)
-    raise AssistantError("it is not a text file, or its encoding is unknown. Save it as UTF-8.")
 
 
 def _read_html(path: Path) -> list[str]:

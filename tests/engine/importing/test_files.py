@@ -107,20 +107,30 @@ def test_a_table_is_the_same_however_it_is_saved(shed, way, rows):
 
 
 def test_an_encoding_is_judged_by_the_whole_file(shed):
-    filler = [[f"A{n}", "x" * 1000, "1"] for n in range(4500)]
+    filler = [[f"A{n}", "Claw hammer with a steel shaft " * 32, "1"] for n in range(4500)]
     shed.load(text([HEADER, *filler, ["Z", "Crème", "1"]]).encode("cp1252"))
     assert shed.rows("tools")[-1][1] == "Crème"
 
 
-@pytest.mark.parametrize(
-    ("name", "encoding"), [("молоток большой", "cp1251"), ("ドライバー", "cp932")]
-)
-def test_another_encoding_is_asked_for_and_not_guessed(shed, name, encoding):
-    content = f"tag,name,deposit\nA,{name},1\n".encode(encoding)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be", "utf-32", "gbk"])
+def test_a_large_table_is_judged_by_a_sample_of_whole_characters(shed, monkeypatch, encoding):
+    monkeypatch.setattr("assistant.engine.importing.delimited._CHUNK_BYTES", 1024)
+    rows = [[f"A{n:03}", f"大号电钻 {n}", "1"] for n in range(200)]
+    shed.load(text([HEADER, *rows]).encode(encoding))
+    assert shed.rows("tools") == stored(rows)
+
+
+def test_an_unknown_encoding_is_asked_for(shed):
+    content = "tag,name,deposit\nA,молоток большой,1\n".encode("cp1251")
     with pytest.raises(AssistantError, match="--encoding"):
         shed.load(content)
-    shed.load(content, encoding=encoding)
-    assert shed.rows("tools")[0][1] == name
+    shed.load(content, encoding="cp1251")
+    assert shed.rows("tools")[0][1] == "молоток большой"
+
+
+def test_a_named_encoding_is_used_in_place_of_the_likeliest(shed):
+    shed.load("tag,name,deposit\nA,ドライバー,1\n".encode("cp932"), encoding="cp932")
+    assert shed.rows("tools")[0][1] == "ドライバー"
 
 
 def test_a_cell_of_several_lines_becomes_one_line(shed):
@@ -166,7 +176,7 @@ def test_a_hidden_sheet_is_read_only_when_it_is_named(shed):
         (b"PK\x03\x04 cut short", "damaged"),
         (b"\xd0\xcf\x11\xe0 locked", "password"),
         (gzip.compress(b"tag,name\n" * 99)[:-12], "Cannot read"),
-        ("tag,deposit,name\nA,1,电钻电钻电钻\n".encode() + b"B,1,\xff\n", "damaged"),
+        ("tag,deposit,name\nA,1,大号电钻，带电池\n".encode() + b"B,1,\xff\n", "damaged"),
         ('tag,deposit,name\nA,1,"Saw\nB,1,Awl\n', "row 2: a quote"),
         ('tag,deposit,name\nA,1,"Saw\nB,1,12" Awl\n', "run into the next row"),
         ("tag,name,deposit\nA,Saw,1,200\n", "row 2: has 4 cells"),

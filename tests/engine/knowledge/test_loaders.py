@@ -92,10 +92,11 @@ def test_text_is_read_in_any_usual_encoding(tmp_path, text, encoding):
     assert read(tmp_path / "a.txt") == [((), (text,))]
 
 
-def test_stray_bytes_do_not_change_the_encoding(tmp_path):
+def test_damaged_text_is_refused(tmp_path):
     text = "图书逾期每天收取三角滞纳金，儿童和七十岁以上的读者免收。"
     (tmp_path / "a.txt").write_bytes(text.encode() + b"\0\xe4")
-    assert read(tmp_path / "a.txt") == [((), (text + "\ufffd",))]
+    with pytest.raises(AssistantError, match="Save it as UTF-8"):
+        read_document(tmp_path / "a.txt")
 
 
 @pytest.mark.parametrize("text", ["Size A*1*B, part_no_7.", "Keep <5 kg, R&D &copy only."])
