@@ -75,11 +75,11 @@ def collect(embeddings, reranker):
 def fit(cases):
     """Multinomial logistic regression over a question's candidates and "none of them"."""
     cases = [(case, hits) for case, hits in cases if hits]
-    names = list(cases[0][1][0].evidence)
+    names = list(cases[0][1][0].features)
     examples = []
     for case, hits in cases:
         right = [answers(hit.chunk.passage(0), case) for hit in hits]
-        rows = [[hit.evidence[name] for name in names] for hit in hits]
+        rows = [[hit.features[name] for name in names] for hit in hits]
         examples.append((np.array([*rows, [0] * len(names)]), np.array([*right, not any(right)])))
 
     def loss(weights):
@@ -95,9 +95,11 @@ def fit(cases):
 
 
 def verdict(case, hits, weights):
-    odds = np.exp([sum(weights[k] * v for k, v in hit.evidence.items()) for hit in hits])
-    weighed = [replace(hit, chance=x / (1 + odds.sum())) for hit, x in zip(hits, odds, strict=True)]
-    quoted = quote(sorted(weighed, key=lambda hit: -hit.chance))
+    odds = np.exp([sum(weights[k] * v for k, v in hit.features.items()) for hit in hits])
+    weighed = [
+        replace(hit, probability=x / (1 + odds.sum())) for hit, x in zip(hits, odds, strict=True)
+    ]
+    quoted = quote(sorted(weighed, key=lambda hit: -hit.probability))
     if not quoted:
         return "unanswered" if "source" in case else "right"
     return "right" if any(answers(passage, case) for passage in quoted) else "wrong"
@@ -114,7 +116,7 @@ def score(embeddings, reranker):
             (off_topic if "off_topic" in case else tally)[outcome] += 1
             declined[outcome] += not case.keys() & {"source", "off_topic"}
     everything = [case for cases in corpora.values() for case in cases]
-    models = models_used(next(hits[0].evidence for _, hits in everything if hits))
+    models = models_used(next(hits[0].features for _, hits in everything if hits))
     shares = ", ".join(f"{k} {tally[k] / tally.total():.0%}" for k in sorted(tally))
     print(f"{models}: {shares} of {tally.total()}; ", end="")
     print(f"declined {declined['right']} of {declined.total()} unanswerable", end="")

@@ -14,7 +14,7 @@ from sqlalchemy import delete, insert, select
 from assistant.engine.core.deadline import Deadline
 from assistant.engine.core.errors import AssistantError
 from assistant.engine.core.result import Passage
-from assistant.engine.knowledge.chunks import split
+from assistant.engine.knowledge.chunks import Hit, split
 from assistant.engine.knowledge.embeddings import Reranker
 from assistant.engine.knowledge.loaders import READERS, UNKNOWN_KIND, read_document
 from assistant.engine.knowledge.outline import Section
@@ -23,8 +23,8 @@ from assistant.engine.knowledge.vectors import Vectors, digest
 from assistant.engine.storage.home import Storage
 from assistant.engine.storage.tables import documents
 
-if TYPE_CHECKING:
-    from assistant.engine.knowledge.ranking import Hit, Ranker
+if TYPE_CHECKING:  # It loads NumPy and a Chinese dictionary, so it waits for the first search.
+    from assistant.engine.knowledge.ranking import Ranker
 
 _MOST_PASSAGES = 5
 _INDEXING_SECONDS = 24 * 3600
@@ -118,11 +118,12 @@ class KnowledgeBase:
         """`context` is the question that this one follows. A `doubtful` one may be off topic."""
         hits = self.rank(question, deadline, context)
         return Answer(
-            quote(hits, doubtful), [hit.chunk.passage(hit.chance) for hit in hits[:_MOST_PASSAGES]]
+            quote(hits, doubtful),
+            [hit.chunk.passage(hit.probability) for hit in hits[:_MOST_PASSAGES]],
         )
 
-    def rank(self, question: str, deadline: Deadline, context: str = "") -> list["Hit"]:
-        """The candidates with their evidence, for those who measure or tune the search."""
+    def rank(self, question: str, deadline: Deadline, context: str = "") -> list[Hit]:
+        """The candidates with their features, for those who measure or tune the search."""
         return deadline.run(self._ranker).rank(question, deadline, context)
 
     def close(self) -> None:

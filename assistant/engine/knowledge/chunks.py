@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -57,6 +57,18 @@ class Chunk:
     def passage(self, score: float, lines: Sequence[Line] = ()) -> Passage:
         text = render(lines or self.lines)
         return Passage(document=self.document, section=self.section.label, text=text, score=score)
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A chunk that a search found."""
+
+    chunk: Chunk
+    # How well each of its lines fits, for when there is no room to quote them all.
+    line_scores: tuple[float, ...]
+    # Signs that it answers the question, by name, which weights.toml weighs.
+    features: Mapping[str, float]
+    probability: float = 0.0
 
 
 def split(document: str, section: Section) -> list[Chunk]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from assistant.engine.knowledge.analyzer import Analyzer, Key, Term
 from assistant.engine.knowledge.chunks import Chunk
-from assistant.engine.knowledge.vocabulary import Key, Term, Vocabulary
 
 Floats = NDArray[np.float64]
 # What a related word is worth beside the word itself.
@@ -25,21 +25,21 @@ class Matches:
     chunk: Floats
     # In the headings alone.
     topic: Floats
-    # For each term: 1 when one chunk has it or none does, and near 0 when all do.
-    rarity: Floats
+    # Each term's inverse document frequency: 1 if at most one chunk has it, near 0 if all do.
+    idf: Floats
 
 
 class WordIndex:
-    def __init__(self, chunks: Sequence[Chunk], vocabulary: Vocabulary) -> None:
+    def __init__(self, chunks: Sequence[Chunk], analyzer: Analyzer) -> None:
         sizes = [len(chunk.lines) for chunk in chunks]
         # The chunk of each line, and the first line of each chunk.
         self.owners = np.repeat(np.arange(len(chunks)), sizes)
         self.starts = np.cumsum([0, *sizes[:-1]])
         self._lines = _Postings(
-            vocabulary.keys(line.reading) for chunk in chunks for line in chunk.lines
+            analyzer.keys(line.reading) for chunk in chunks for line in chunk.lines
         )
-        self._headings = _Postings(vocabulary.keys(chunk.heading) for chunk in chunks)
-        self._titles = _Postings(vocabulary.keys(chunk.title) for chunk in chunks)
+        self._headings = _Postings(analyzer.keys(chunk.heading) for chunk in chunks)
+        self._titles = _Postings(analyzer.keys(chunk.title) for chunk in chunks)
 
     def match(self, terms: Sequence[Term]) -> Matches:
         lines, headings = self._lines.match(terms), self._headings.match(terms)
@@ -52,7 +52,7 @@ class WordIndex:
             line=np.maximum(lines, headings[self.owners]),
             chunk=chunks[self.owners],
             topic=topics[self.owners],
-            rarity=np.log((total + 1) / (having + 0.5)) / np.log((total + 1) / 1.5),
+            idf=np.log((total + 1) / (having + 0.5)) / np.log((total + 1) / 1.5),
         )
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from assistant.engine.core.wording import CJK
-from assistant.engine.knowledge.vocabulary import Kind, Term, Vocabulary, normalised
+from assistant.engine.knowledge.analyzer import Analyzer, AnswerType, Term, normalised
 
 _CLAUSE_END = re.compile(r"[,.?!;。](?!\d)")
 _MOST_TERMS = 40
@@ -14,9 +14,9 @@ _MOST_TERMS = 40
 class Question:
     text: str
     terms: tuple[Term, ...]
-    # For each term: whether it is in a clause that asks, and not in the story around it.
+    # For each term: whether it is in a clause that asks, and not in the background around it.
     asked: tuple[bool, ...]
-    kind: Kind | None
+    answer_type: AnswerType | None
 
     def in_words_of(self, passage: str) -> str:
         """Swap each term for the synonym or translation that a passage uses.
@@ -34,21 +34,21 @@ class Question:
         return text
 
 
-def read_question(text: str, vocabulary: Vocabulary, context: str = "") -> Question:
+def read_question(text: str, analyzer: Analyzer, context: str = "") -> Question:
     """`context`, the question before this one, supplies what a follow-up leaves out."""
     text, context = normalised(text), normalised(context)
     clauses = _CLAUSE_END.split(text)
-    asking = ",".join(filter(vocabulary.asks, clauses)) or text
-    own = vocabulary.terms(text)
-    if vocabulary.asks(text) and sum(not term.minor for term in own) > 2:
+    asking = ",".join(filter(analyzer.is_question, clauses)) or text
+    own = analyzer.terms(text)
+    if analyzer.is_question(text) and sum(not term.minor for term in own) > 2:
         context = ""
-    asked = vocabulary.terms(asking) or own
-    terms = tuple(dict.fromkeys([*asked, *own, *vocabulary.terms(context)]))[:_MOST_TERMS]
+    asked = analyzer.terms(asking) or own
+    terms = tuple(dict.fromkeys([*asked, *own, *analyzer.terms(context)]))[:_MOST_TERMS]
     return Question(
         text=f"{context} {text}".strip(),
         terms=terms,
         asked=tuple(term in asked for term in terms),
-        kind=vocabulary.kind(text) or vocabulary.kind(context),
+        answer_type=analyzer.answer_type(text) or analyzer.answer_type(context),
     )
 
 

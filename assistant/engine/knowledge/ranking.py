@@ -1,7 +1,7 @@
-"""Finds the chunks that may answer a question, and gives each the chance that it does."""
+"""Finds the chunks that may answer a question, and gives each the probability that it does."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,27 +9,17 @@ import numpy as np
 from assistant.engine.core.deadline import Deadline
 from assistant.engine.core.errors import DeadlineExceeded
 from assistant.engine.core.wording import CJK, read_toml
-from assistant.engine.knowledge.chunks import Chunk, render
+from assistant.engine.knowledge.analyzer import Analyzer
+from assistant.engine.knowledge.chunks import Chunk, Hit, render
 from assistant.engine.knowledge.embeddings import MODEL_SHARE, ModelUnavailable, Reranker
 from assistant.engine.knowledge.lexical import Floats, WordIndex
 from assistant.engine.knowledge.question import Question, read_question
 from assistant.engine.knowledge.vectors import Vectors
-from assistant.engine.knowledge.vocabulary import Vocabulary
 
 _NEIGHBOURS = 80
 _CANDIDATES = 8
 # What a term counts for when it is a minor one, and when it is only in the background.
 _MINOR, _BACKGROUND = 0.5, 0.6
-
-
-@dataclass(frozen=True)
-class Hit:
-    chunk: Chunk
-    # How well each of its lines fits, for when there is no room to quote them all.
-    line_scores: tuple[float, ...]
-    # The named signs that it answers the question, which weights.toml weighs.
-    evidence: Mapping[str, float]
-    chance: float = 0.0
 
 
 class Ranker:
@@ -45,8 +35,8 @@ class Ranker:
         self._chunks = chunks
         self._vectors = vectors
         self._reranker = reranker
-        self._vocabulary = Vocabulary(folders)
-        self._words = WordIndex(chunks, self._vocabulary)
+        self._analyzer = Analyzer(folders)
+        self._words = WordIndex(chunks, self._analyzer)
         self._readings = [line.reading for chunk in chunks for line in chunk.lines]
         self._texts = [chunk.in_context(line.reading) for chunk in chunks for line in chunk.lines]
         # Each chunk's headings are embedded too, after all the lines.
@@ -61,57 +51,59 @@ class Ranker:
             self.rank(self._texts[0], deadline)
 
     def rank(self, text: str, deadline: Deadline, context: str = "") -> list[Hit]:
-        """Best first. What the chances leave of 1 is the chance that none of them answers."""
-        question = read_question(text, self._vocabulary, context)
+        """Best first. The probabilities add up to less than 1, since no chunk may answer."""
+        question = read_question(text, self._analyzer, context)
         if not self._chunks or not question.terms:
             return []
-        hits = self._candidates(question, self._closeness(question, deadline))
+        hits = self._candidates(question, self._similarity(question, deadline))
         if self._reranker:
             hits = _reranked(hits, question, self._reranker, deadline)
         if not hits:
             return []
-        weights = self._weights[models_used(hits[0].evidence)]
-        odds = np.exp([sum(weights[k] * v for k, v in hit.evidence.items()) for hit in hits])
-        chances = odds / (1 + odds.sum())
-        weighed = [replace(hit, chance=float(x)) for hit, x in zip(hits, chances, strict=True)]
-        return sorted(weighed, key=lambda hit: -hit.chance)
+        weights = self._weights[models_used(hits[0].features)]
+        odds = np.exp([sum(weights[k] * v for k, v in hit.features.items()) for hit in hits])
+        probabilities = odds / (1 + odds.sum())
+        scored = [
+            replace(hit, probability=float(x)) for hit, x in zip(hits, probabilities, strict=True)
+        ]
+        return sorted(scored, key=lambda hit: -hit.probability)
 
-    def _closeness(self, question: Question, deadline: Deadline) -> Floats | None:
+    def _similarity(self, question: Question, deadline: Deadline) -> Floats | None:
         """How far each line stands out by meaning. Any embedder's cosines come to one scale."""
         vectors = self._vectors
         near = vectors.nearest(self._texts, question.text, _NEIGHBOURS, deadline) if vectors else {}
         if not near:
             return None
         cosines = np.array(list(near.values()))
-        closeness = np.zeros(len(self._texts))
-        closeness[list(near)] = (cosines - cosines.min()) / (5 * cosines.std() + 1e-9)
-        return closeness
+        similarity = np.zeros(len(self._texts))
+        similarity[list(near)] = (cosines - cosines.min()) / (5 * cosines.std() + 1e-9)
+        return similarity
 
-    def _candidates(self, question: Question, closeness: Floats | None) -> list[Hit]:
+    def _candidates(self, question: Question, similarity: Floats | None) -> list[Hit]:
         matches = self._words.match(question.terms)
         asked = np.array(question.asked)
         minor = np.array([term.minor for term in question.terms])
         # A word that the glossary knows would have been found in any wording or language.
         subject = asked & ~minor & [bool(term.synonyms) for term in question.terms]
-        weight = matches.rarity * np.where(minor, _MINOR, 1) * np.where(asked, 1, _BACKGROUND)
+        weight = matches.idf * np.where(minor, _MINOR, 1) * np.where(asked, 1, _BACKGROUND)
         share = weight / weight.sum()
         nowhere = 1 - matches.chunk.max(axis=0)
 
         in_line, in_chunk = matches.line @ share, matches.chunk @ share
         found = (in_line + in_chunk) / 2
-        if closeness is not None:
-            found += 0.4 * closeness[: len(found)]
+        if similarity is not None:
+            found += 0.4 * similarity[: len(found)]
         hits = []
         for at in self._best(found, 3 * _CANDIDATES):
             chunk, start = self._chunks[at], self._words.starts[at]
             lines = np.arange(start, start + len(chunk.lines))
-            kind = question.kind
+            expected = question.answer_type
             wrong = np.array(
-                [kind and not kind.gives.search(self._readings[n]) for n in lines], bool
+                [expected and not expected.in_answer.search(self._readings[n]) for n in lines], bool
             )
             scores = found[lines] - 0.2 * wrong
             line = lines[scores.argmax()]
-            evidence = {
+            features = {
                 "base": 1.0,
                 "line": in_line[line],
                 "topic": matches.topic[line] @ share,
@@ -119,17 +111,17 @@ class Ranker:
                 "subject_missing": (1 - matches.chunk[line]) * subject @ weight,
                 "subject_nowhere": nowhere * subject @ weight,
                 "unheard_of": nowhere * asked @ share,
-                "wants_figure": question.kind is not None,
+                "wants_figure": question.answer_type is not None,
                 "terms": np.log(len(question.terms)),
                 "lines": np.log(len(lines)),
                 "story": 1 - asked @ share,
                 "wrong_kind": wrong[scores.argmax()],
                 "other_language": _is_chinese(question.text) != _is_chinese(self._texts[line]),
             }
-            if closeness is not None:
-                evidence["vectors"] = closeness[lines].max()
-                evidence["heading_vector"] = closeness[len(found) + at]
-            hits.append(Hit(chunk, tuple(scores), {k: float(v) for k, v in evidence.items()}))
+            if similarity is not None:
+                features["vectors"] = similarity[lines].max()
+                features["heading_vector"] = similarity[len(found) + at]
+            hits.append(Hit(chunk, tuple(scores), {k: float(v) for k, v in features.items()}))
         return sorted(hits, key=lambda hit: -max(hit.line_scores))[:_CANDIDATES]
 
     def _best(self, line_scores: Floats, count: int) -> list[int]:
@@ -138,15 +130,15 @@ class Ranker:
         return [int(at) for at in np.argsort(-scores, kind="stable")[:count] if scores[at] > 0]
 
 
-def models_used(evidence: Mapping[str, float]) -> str:
-    """Names the table of weights.toml that goes with this evidence."""
-    return "_".join(["words", *(name for name in ("vectors", "reranker") if name in evidence)])
+def models_used(features: Mapping[str, float]) -> str:
+    """Names the table of weights.toml that goes with these features."""
+    return "_".join(["words", *(name for name in ("vectors", "reranker") if name in features)])
 
 
 def _reranked(
     hits: list[Hit], question: Question, reranker: Reranker, deadline: Deadline
 ) -> list[Hit]:
-    """The hits with the reranker's evidence, or as they were if it is missing or too slow."""
+    """The hits with the reranker's features, or as they were if it is missing or too slow."""
     allowed = Deadline(deadline.remaining * MODEL_SHARE)
 
     def read(hit: Hit) -> Hit:
@@ -154,7 +146,7 @@ def _reranked(
         allowed.check()
         passage = hit.chunk.in_context(render(hit.chunk.lines))
         log_odds = reranker(question.in_words_of(passage), passage)
-        return replace(hit, evidence={**hit.evidence, "reranker": log_odds / 5})
+        return replace(hit, features={**hit.features, "reranker": log_odds / 5})
 
     try:
         return deadline.run(lambda: allowed.run(lambda: [read(hit) for hit in hits]))

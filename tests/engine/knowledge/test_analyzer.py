@@ -1,14 +1,14 @@
 import pytest
 
 from assistant.engine.core.shipped import shipped
-from assistant.engine.knowledge.vocabulary import Vocabulary
+from assistant.engine.knowledge.analyzer import Analyzer
 
-VOCABULARY = Vocabulary([shipped("data") / "common"])
+ANALYZER = Analyzer([shipped("data") / "common"])
 
 
 def matches(word, text):
-    [term] = VOCABULARY.terms(word)
-    return not term.keys.isdisjoint(VOCABULARY.keys(text))
+    [term] = ANALYZER.terms(word)
+    return not term.keys.isdisjoint(ANALYZER.keys(text))
 
 
 @pytest.mark.parametrize(
@@ -32,6 +32,6 @@ def test_a_word_does_not_match_one_that_only_shares_its_letters(word, text):
 
 
 def test_a_question_says_what_kind_of_answer_it_wants():
-    gives = VOCABULARY.kind("how long can i keep it").gives.search
+    gives = ANALYZER.answer_type("how long can i keep it").in_answer.search
     found = [bool(gives(text)) for text in ("three working days", "保存 6 年", "6 books")]
     assert found == [True, True, False]

@@ -35,14 +35,14 @@ class Term:
 
 
 @dataclass(frozen=True)
-class Kind:
+class AnswerType:
     """A kind of answer, such as a duration or a sum of money."""
 
-    asks: re.Pattern[str]
-    gives: re.Pattern[str]
+    in_question: re.Pattern[str]
+    in_answer: re.Pattern[str]
 
 
-class Vocabulary:
+class Analyzer:
     def __init__(self, folders: Sequence[Path]) -> None:
         rows = list(_rows(folders, "glossary.txt"))
         self._minor = {number for number, row in enumerate(rows) if row[0].startswith("~")}
@@ -56,8 +56,8 @@ class Vocabulary:
         patterns = {name: value for file in files for name, value in file.items()}
         self._asking = re.compile(patterns["asking"])
         self._number = re.compile(patterns["number"])
-        self._kinds = [
-            Kind(
+        self._answer_types = [
+            AnswerType(
                 re.compile(kind["asks"]),
                 re.compile(kind["gives"].replace("{n}", patterns["number"]), re.IGNORECASE),
             )
@@ -103,11 +103,12 @@ class Vocabulary:
                 found.update(self._meanings.get((word,), ()))
         return found
 
-    def asks(self, clause: str) -> bool:
+    def is_question(self, clause: str) -> bool:
         return bool(self._asking.search(clause))
 
-    def kind(self, question: str) -> Kind | None:
-        return next((kind for kind in self._kinds if kind.asks.search(question)), None)
+    def answer_type(self, question: str) -> AnswerType | None:
+        types = self._answer_types
+        return next((each for each in types if each.in_question.search(question)), None)
 
     def _words(self, text: str) -> Iterator[str]:
         """Listed phrases first. The Chinese between them is split by a general dictionary."""
