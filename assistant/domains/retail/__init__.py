@@ -1,14 +1,15 @@
 """The retail domain: stock, sales, orders and transfers for a chain of shops."""
 
-from assistant.domains.retail.actions import ACTIONS
-from assistant.domains.retail.demo import fill
-from assistant.domains.retail.facts import DIMENSIONS
-from assistant.domains.retail.imports import IMPORTS
-from assistant.domains.retail.measures import CONDITIONS, MEASURES
-from assistant.domains.retail.records import RECORDS
-from assistant.domains.retail.tables import SCHEMA
-from assistant.domains.retail.tools import REPORTS, TOOLS
 from assistant.kit import Domain, shipped
+
+from .actions import ACTIONS
+from .demo import fill
+from .facts import DIMENSIONS
+from .imports import IMPORTS
+from .measures import CONDITIONS, MEASURES
+from .records import RECORDS
+from .tables import SCHEMA
+from .tools import REPORTS, TOOLS
 
 DOMAIN = Domain(
     name="retail",

@@ -2,16 +2,9 @@
 
 from sqlalchemy import Table, case, func, select, union_all
 
-from assistant.domains.retail.tables import (
-    locations,
-    products,
-    purchase_orders,
-    sales,
-    stock,
-    suppliers,
-    transfers,
-)
 from assistant.kit import Dimension, Expression, Fact
+
+from .tables import locations, products, purchase_orders, sales, stock, suppliers, transfers
 
 DEMAND_DAYS = 28
 DEAD_DAYS = 90

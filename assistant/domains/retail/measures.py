@@ -2,7 +2,9 @@
 
 from sqlalchemy import case, func, select, type_coerce
 
-from assistant.domains.retail.facts import (
+from assistant.kit import Condition, Derived, Expression, Fact, Measure, Money, Scope, days_between
+
+from .facts import (
     DEAD_DAYS,
     DEMAND_DAYS,
     INCOMING,
@@ -15,9 +17,8 @@ from assistant.domains.retail.facts import (
     incoming,
     outstanding,
 )
-from assistant.domains.retail.tables import products, sales, stock, transfers
-from assistant.domains.retail.tables import purchase_orders as orders
-from assistant.kit import Condition, Derived, Expression, Fact, Measure, Money, Scope, days_between
+from .tables import products, sales, stock, transfers
+from .tables import purchase_orders as orders
 
 
 def _valued(quantity: Expression, price: Expression, sku: Expression) -> Expression:

@@ -2,10 +2,11 @@
 
 from sqlalchemy import func, select, type_coerce
 
-from assistant.domains.retail.facts import ORDERS, TRANSFERS, outstanding
-from assistant.domains.retail.tables import locations, products, suppliers, transfers
-from assistant.domains.retail.tables import purchase_orders as orders
 from assistant.kit import Fact, Field, Money, Record
+
+from .facts import ORDERS, TRANSFERS, outstanding
+from .tables import locations, products, suppliers, transfers
+from .tables import purchase_orders as orders
 
 _lead_time = (
     select(suppliers.c.lead_time_days)

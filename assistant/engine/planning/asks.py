@@ -107,13 +107,13 @@ def _nudge(ask: str, clause: Clause, focus: Focus, domain: Domain) -> float:
         return _NUDGE / 2  # The one word of the trade in it is this ask's own.
     if stays := _stays_with_the_facts(ask, clause, focus, domain):
         return _NUDGE * stays
-    if _lacks_its_paper(ask, clause, focus, domain):
+    if _lacks_its_order(ask, clause, focus, domain):
         return -1.5 * _NUDGE
     if focus.request and is_about_data(ask) and not clause.of_kind("thing"):
         # After a question about an order, "who is it with?" is about that order.
-        papers = _papers(focus, domain)
+        orders = _orders(focus, domain)
         meant = [
-            name for name in papers if name in focus.request.include or clause.has(f"noun.{name}")
+            name for name in orders if name in focus.request.include or clause.has(f"noun.{name}")
         ]
         filters = shape_of(request_for(ask, domain), domain).filters
         return 2 * _NUDGE * any(name in filters for name in meant)
@@ -130,15 +130,15 @@ def _stays_with_the_facts(ask: str, clause: Clause, focus: Focus, domain: Domain
     return 1 if same else -(not clause.spans)
 
 
-def _lacks_its_paper(ask: str, clause: Clause, focus: Focus, domain: Domain) -> bool:
+def _lacks_its_order(ask: str, clause: Clause, focus: Focus, domain: Domain) -> bool:
     """Whether it asks for a field of an order or the like, where none has come up."""
     record, _, fields = ask.partition(".")
-    papers = {each.name for each in domain.dimensions if each.exact}
+    orders = {each.name for each in domain.dimensions if each.exact}
     last = focus.request
-    if not (fields and record in papers and last and last.tool == QUERY):
+    if not (fields and record in orders and last and last.tool == QUERY):
         return False
     mentioned = {*focus.keys, *last.include, *(span.dimension for span in clause.spans)}
-    return not (papers & mentioned or clause.has(f"noun.{record}"))
+    return not (orders & mentioned or clause.has(f"noun.{record}"))
 
 
 def _for_a_bare_name(clause: Clause, focus: Focus, domain: Domain) -> str | None:
@@ -164,13 +164,13 @@ def _for_a_bare_name(clause: Clause, focus: Focus, domain: Domain) -> str | None
 def _for_a_bare_amount(clause: Clause, focus: Focus, domain: Domain) -> str | None:
     """After an answer about one order, "how many?" asks for its first amount."""
     bare = not (clause.spans or clause.has("term")) and len(clause.items) <= 7
-    for name in _papers(focus, domain) if bare and clause.has("question.amount") else ():
+    for name in _orders(focus, domain) if bare and clause.has("question.amount") else ():
         fields = domain.record[name].fields if name in domain.record else ()
         return next((f"{name}.{field.name}" for field in fields if field.kind == "number"), None)
     return None
 
 
-def _papers(focus: Focus, domain: Domain) -> list[str]:
+def _orders(focus: Focus, domain: Domain) -> list[str]:
     """The dimensions, such as orders, of which the last answer was about exactly one."""
     about = {**focus.keys, **(focus.request.include if focus.request else {})}
     return [name for name, keys in about.items() if domain.dimension[name].exact and len(keys) == 1]

@@ -101,9 +101,9 @@ def with_roles_filled(
 
 def narrowed(request: Request, clause: Clause, shape: Shape, domain: Domain) -> Request:
     """Leave the warehouse out of "which store" and "all stores", unless it is named."""
-    about_papers = any(domain.dimension[name].exact for name in shape.filters)
+    about_orders = any(domain.dimension[name].exact for name in shape.filters)
     if (
-        about_papers
+        about_orders
         or shape.needs
         or shape.roles
         or any(map(clause.is_added, clause.of_kind("thing")))

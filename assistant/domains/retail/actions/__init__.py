@@ -2,14 +2,15 @@
 
 from functools import partial
 
-from assistant.domains.retail.actions.count import draft_count
-from assistant.domains.retail.actions.create import draft_order, draft_transfer
-from assistant.domains.retail.actions.history import read_ledger
-from assistant.domains.retail.actions.orders import ORDER, TRANSFER
-from assistant.domains.retail.actions.proposals import writing_tool
-from assistant.domains.retail.actions.settle import draft_cancellation, draft_receipt
-from assistant.domains.retail.actions.undo import draft_undo
 from assistant.kit import Tool
+
+from .count import draft_count
+from .create import draft_order, draft_transfer
+from .history import read_ledger
+from .orders import ORDER, TRANSFER
+from .proposals import writing_tool
+from .settle import draft_cancellation, draft_receipt
+from .undo import draft_undo
 
 _ROUTE = {"from": "location", "to": "location"}
 

@@ -1,10 +1,11 @@
 """Drafts the correction that a count calls for."""
 
-from assistant.domains.retail.actions.entries import COUNT, Detail, Draft, Entry
-from assistant.domains.retail.actions.orders import tidy
-from assistant.domains.retail.actions.requests import named, units
-from assistant.domains.retail.actions.shelves import read_shelf
 from assistant.kit import Request, ToolContext
+
+from .entries import COUNT, Detail, Draft, Entry
+from .orders import tidy
+from .requests import named, units
+from .shelves import read_shelf
 
 
 def draft_count(request: Request, context: ToolContext) -> Draft:

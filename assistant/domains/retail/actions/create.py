@@ -6,16 +6,13 @@ from statistics import median_high
 
 from sqlalchemy import func, select
 
-from assistant.domains.retail.actions.entries import Detail, Draft, Entry
-from assistant.domains.retail.actions.orders import ORDER, TRANSFER, Line, tidy
-from assistant.domains.retail.actions.requests import case_pack, named, units
-from assistant.domains.retail.actions.shelves import (
-    check_available,
-    check_stock_is_known,
-    read_shelf,
-)
-from assistant.domains.retail.tables import products, suppliers, transfers
 from assistant.kit import Refusal, Request, ToolContext, days_between
+
+from ..tables import products, suppliers, transfers
+from .entries import Detail, Draft, Entry
+from .orders import ORDER, TRANSFER, Line, tidy
+from .requests import case_pack, named, units
+from .shelves import check_available, check_stock_is_known, read_shelf
 
 _RECENT_TRANSFERS = 25
 

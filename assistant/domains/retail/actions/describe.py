@@ -8,12 +8,13 @@ from typing import Literal
 
 from sqlalchemy import select
 
-from assistant.domains.retail.actions.entries import COUNT, UNDO, Draft, Entry
-from assistant.domains.retail.actions.orders import tidy
-from assistant.domains.retail.actions.requests import case_pack
-from assistant.domains.retail.actions.shelves import has_stock, read_incoming, read_shelf
-from assistant.domains.retail.tables import products
 from assistant.kit import Request, Result, ToolContext
+
+from ..tables import products
+from .entries import COUNT, UNDO, Draft, Entry
+from .orders import tidy
+from .requests import case_pack
+from .shelves import has_stock, read_incoming, read_shelf
 
 Stage = Literal["preview", "done"]
 # Beyond these, the table alone has the detail.

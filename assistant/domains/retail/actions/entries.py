@@ -6,10 +6,11 @@ from datetime import UTC, date, datetime
 
 from sqlalchemy import case, delete, func, insert, select, update
 
-from assistant.domains.retail.actions.orders import Line, tidy
-from assistant.domains.retail.actions.shelves import Shelf, at_shelf, read_shelf
-from assistant.domains.retail.tables import ledger, stock
 from assistant.kit import Fact, ToolContext, Value
+
+from ..tables import ledger, stock
+from .orders import Line, tidy
+from .shelves import Shelf, at_shelf, read_shelf
 
 IMPORT = "import"
 COUNT = "correct_count"

@@ -4,9 +4,10 @@ from typing import Any
 
 from sqlalchemy import Row, func, select
 
-from assistant.domains.retail.actions.entries import IMPORT, LEDGER, UNDO
-from assistant.domains.retail.tables import ledger
 from assistant.kit import Expression, Request, Result, ToolContext
+
+from ..tables import ledger
+from .entries import IMPORT, LEDGER, UNDO
 
 _MOST_ROWS = 200
 _COLUMNS = (

@@ -8,9 +8,10 @@ from datetime import date
 
 from sqlalchemy import Connection, Table, func, insert, select, update
 
-from assistant.domains.retail.facts import ORDERS, TRANSFERS
-from assistant.domains.retail.tables import ledger, purchase_orders, transfers
 from assistant.kit import Expression, Fact, Value
+
+from ..facts import ORDERS, TRANSFERS
+from ..tables import ledger, purchase_orders, transfers
 
 _NUMBERED = re.compile(r"(.*?)([0-9]{1,18})([^0-9]*)")
 _FIRST_NUMBER = "1001"

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from assistant.domains.retail.actions.describe import describe
-from assistant.domains.retail.actions.entries import Draft, post
 from assistant.kit import Refusal, Request, Result, Tool, ToolContext
+
+from .describe import describe
+from .entries import Draft, post
 
 Drafter = Callable[[Request, ToolContext], Draft]
 

@@ -2,9 +2,10 @@
 
 from sqlalchemy import select
 
-from assistant.domains.retail.actions.orders import tidy
-from assistant.domains.retail.tables import products
 from assistant.kit import InvalidPlan, Refusal, Request, ToolContext
+
+from ..tables import products
+from .orders import tidy
 
 # Anything larger is a slip, such as a barcode typed as a quantity.
 MOST_UNITS = 10_000_000

@@ -2,11 +2,12 @@
 
 from datetime import date
 
-from assistant.domains.retail.actions.entries import Detail, Draft, Entry
-from assistant.domains.retail.actions.orders import Line, OrderType, tidy
-from assistant.domains.retail.actions.requests import named, units
-from assistant.domains.retail.actions.shelves import check_stock_is_known
 from assistant.kit import Refusal, Request, ToolContext
+
+from .entries import Detail, Draft, Entry
+from .orders import Line, OrderType, tidy
+from .requests import named, units
+from .shelves import check_stock_is_known
 
 
 def draft_receipt(order_type: OrderType, request: Request, context: ToolContext) -> Draft:

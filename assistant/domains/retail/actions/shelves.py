@@ -5,10 +5,11 @@ from datetime import date
 
 from sqlalchemy import Connection, func, select
 
-from assistant.domains.retail.actions.orders import tidy
-from assistant.domains.retail.facts import incoming
-from assistant.domains.retail.tables import stock
 from assistant.kit import Expression, Refusal, ToolContext
+
+from ..facts import incoming
+from ..tables import stock
+from .orders import tidy
 
 
 @dataclass(frozen=True)

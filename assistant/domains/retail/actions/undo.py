@@ -4,19 +4,12 @@ from typing import Any
 
 from sqlalchemy import Row, select
 
-from assistant.domains.retail.actions.entries import (
-    COUNT,
-    IMPORT,
-    LEDGER,
-    UNDO,
-    Detail,
-    Draft,
-    Entry,
-)
-from assistant.domains.retail.actions.orders import tidy
-from assistant.domains.retail.actions.shelves import check_available, read_shelf
-from assistant.domains.retail.tables import ledger
 from assistant.kit import Refusal, Request, ToolContext
+
+from ..tables import ledger
+from .entries import COUNT, IMPORT, LEDGER, UNDO, Detail, Draft, Entry
+from .orders import tidy
+from .shelves import check_available, read_shelf
 
 _reversed = select(ledger.c.reverses).where(ledger.c.reverses.is_not(None)).correlate(None)
 # An entry and its reversal cancel out, so neither is in force.

@@ -22,16 +22,16 @@ from random import Random
 
 from sqlalchemy import Connection, insert
 
-from assistant.domains.retail import tables
-from assistant.domains.retail.demo.chain import SEED, read_chain
-from assistant.domains.retail.demo.shelves import opening_entry, stock_rows
-from assistant.domains.retail.demo.supply import order_rows, transfer_rows
+from .. import tables
+from .chain import SEED, read_chain
+from .shelves import opening_entry, stock_rows
+from .supply import order_rows, transfer_rows
 
 
 def fill(connection: Connection, today: date) -> None:
     """Fill the empty retail tables."""
     # NumPy is slow to import, and only the first start needs it here.
-    from assistant.domains.retail.demo.sales import insert_sales
+    from .sales import insert_sales
 
     chain, random = read_chain(), Random(SEED)
     stock = stock_rows(chain, random, today)

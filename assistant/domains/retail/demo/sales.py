@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
-from assistant.domains.retail.demo.chain import SEED, Chain
-from assistant.domains.retail.facts import DEMAND_DAYS
 from assistant.kit import MONEY_PLACES
+
+from ..facts import DEMAND_DAYS
+from .chain import SEED, Chain
 
 HISTORY_DAYS = 731
 _YEARLY_GROWTH = 1.12

@@ -4,7 +4,7 @@ from datetime import date, datetime, time
 from math import ceil
 from random import Random
 
-from assistant.domains.retail.demo.chain import Chain, Row
+from .chain import Chain, Row
 
 _SAFETY_DAYS = 4
 _SHARE_LOW = 0.02

@@ -9,7 +9,7 @@ from itertools import product as pairs
 from math import ceil
 from random import Random
 
-from assistant.domains.retail.demo.chain import Chain, Location, Product, Row
+from .chain import Chain, Location, Product, Row
 
 _HISTORY_DAYS = 365
 _DAYS_BETWEEN_ORDERS = 28

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from assistant.domains.retail.forecasts.demand import Floats, Indexes
+from .demand import Floats, Indexes
 
 _DUST = 1e-6
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assistant.domains.retail.forecasts.demand import Demand, Floats
+from .demand import Demand, Floats
 
 # An order, a transfer and what a donor keeps all cover this many days of sales.
 COVER_DAYS = 14

@@ -2,9 +2,10 @@
 
 from sqlalchemy import Double, String
 
-from assistant.domains.retail import tables
-from assistant.domains.retail.imports import rules
 from assistant.kit import Imports, Link, Money, Target, shipped
+
+from .. import tables
+from . import rules
 
 SUPPLIERS = Target(tables.suppliers, label="name")
 LOCATIONS = Target(tables.locations, label="name", complete=rules.settle_kind)

@@ -8,9 +8,10 @@ from typing import Any
 
 from sqlalchemy import Table, and_, func, insert, literal, select
 
-from assistant.domains.retail.imports.checks import check_amounts, check_cost, check_units
-from assistant.domains.retail.tables import ledger, sales, stock
 from assistant.kit import Batch, Job, quoted
+
+from ..tables import ledger, sales, stock
+from .checks import check_amounts, check_cost, check_units
 
 DEFAULT_LOCATION = "Main"
 # A column with more values than this holds something else, such as the type of product.

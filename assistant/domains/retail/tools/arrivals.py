@@ -5,7 +5,9 @@ from datetime import date
 
 from sqlalchemy import func, select
 
-from assistant.domains.retail.tools.open_lines import (
+from assistant.kit import Expression, Period, Refusal, Report, Request, Result, Tool, ToolContext
+
+from .open_lines import (
     CHANNELS,
     ORDERED,
     Channel,
@@ -14,8 +16,7 @@ from assistant.domains.retail.tools.open_lines import (
     read_open_lines,
     soonest_first,
 )
-from assistant.domains.retail.tools.phrases import SHELF_FILTERS, about, keys_of, table
-from assistant.kit import Expression, Period, Refusal, Report, Request, Result, Tool, ToolContext
+from .phrases import SHELF_FILTERS, about, keys_of, table
 
 _DATES = ("promised", "expected", "earliest", "latest")
 

@@ -6,18 +6,14 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from sqlalchemy import select
 
-from assistant.domains.retail.forecasts.replenishment import (
-    COVER_DAYS,
-    Move,
-    share_out,
-    spare_units,
-)
-from assistant.domains.retail.tables import locations
-from assistant.domains.retail.tools.outlook import Outlook
-from assistant.domains.retail.tools.phrases import WEEK, only
-from assistant.domains.retail.tools.runout import days_left
-from assistant.domains.retail.tools.shelves import Flags
 from assistant.kit import Fact, Refusal, Request, ToolContext
+
+from ..forecasts.replenishment import COVER_DAYS, Move, share_out, spare_units
+from ..tables import locations
+from .outlook import Outlook
+from .phrases import WEEK, only
+from .runout import days_left
+from .shelves import Flags
 
 _PLACES = ("location", "region", "kind")
 _LOCATIONS = Fact("locations", locations, {"location": locations.c.code})

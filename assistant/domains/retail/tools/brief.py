@@ -7,20 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from assistant.domains.retail.forecasts.demand import Floats
-from assistant.domains.retail.tools.outlook import Outlook
-from assistant.domains.retail.tools.phrases import (
-    SHELF_FILTERS,
-    WEEK,
-    about,
-    days_ahead,
-    keys_of,
-    known,
-    roughly,
-    table,
-)
-from assistant.domains.retail.tools.runout import days_left
 from assistant.kit import Request, Result, Tool, ToolContext
+
+from ..forecasts.demand import Floats
+from .outlook import Outlook
+from .phrases import SHELF_FILTERS, WEEK, about, days_ahead, keys_of, known, roughly, table
+from .runout import days_left
 
 SHORT_LIST = 15
 _ISSUES = ("out", "runs_out", "late", "today")

@@ -7,20 +7,6 @@ from datetime import timedelta
 import numpy as np
 from sqlalchemy import select
 
-from assistant.domains.retail.facts import SALES
-from assistant.domains.retail.forecasts.demand import Demand, Estimate, Floats, Indexes
-from assistant.domains.retail.tables import sales
-from assistant.domains.retail.tools.phrases import (
-    SHELF_FILTERS,
-    about,
-    days_ahead,
-    first_few,
-    keys_of,
-    roughly,
-    table,
-)
-from assistant.domains.retail.tools.sales_history import SalesHistory, history_period, read_sales
-from assistant.domains.retail.tools.shelves import Keys, ShelfCodes
 from assistant.kit import (
     Chart,
     InvalidPlan,
@@ -32,6 +18,13 @@ from assistant.kit import (
     Tool,
     ToolContext,
 )
+
+from ..facts import SALES
+from ..forecasts.demand import Demand, Estimate, Floats, Indexes
+from ..tables import sales
+from .phrases import SHELF_FILTERS, about, days_ahead, first_few, keys_of, roughly, table
+from .sales_history import SalesHistory, history_period, read_sales
+from .shelves import Keys, ShelfCodes
 
 FEW_SELLING_DAYS = 7
 LONG_HORIZON_DAYS = 35

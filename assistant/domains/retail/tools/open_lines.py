@@ -9,16 +9,12 @@ from statistics import median_low
 
 from sqlalchemy import select
 
-from assistant.domains.retail.facts import ORDERS, TRANSFERS, outstanding
-from assistant.domains.retail.forecasts.arrivals import (
-    FEWEST_DELIVERIES,
-    RECENT_DELIVERIES,
-    Arrival,
-    TrackRecord,
-)
-from assistant.domains.retail.tables import purchase_orders as orders
-from assistant.domains.retail.tables import suppliers, transfers
 from assistant.kit import Expression, Fact, ToolContext
+
+from ..facts import ORDERS, TRANSFERS, outstanding
+from ..forecasts.arrivals import FEWEST_DELIVERIES, RECENT_DELIVERIES, Arrival, TrackRecord
+from ..tables import purchase_orders as orders
+from ..tables import suppliers, transfers
 
 # A longer lead time is a slip, such as a date in that column.
 _MOST_LEAD_DAYS = 3650

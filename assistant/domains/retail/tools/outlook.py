@@ -11,24 +11,18 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Row, func, select
 
-from assistant.domains.retail.facts import STOCK, available
-from assistant.domains.retail.forecasts.arrivals import FEWEST_DELIVERIES
-from assistant.domains.retail.forecasts.demand import Floats, Indexes
-from assistant.domains.retail.forecasts.projection import Deliveries, Projection, project
-from assistant.domains.retail.forecasts.replenishment import reorder_point
-from assistant.domains.retail.tables import locations, products, stock
-from assistant.domains.retail.tools.open_lines import (
-    CHANNELS,
-    ORDERED,
-    OpenLine,
-    past_deliveries,
-    read_open_lines,
-    soonest_first,
-)
-from assistant.domains.retail.tools.phrases import about
-from assistant.domains.retail.tools.sales_history import SalesHistory, history_period, read_sales
-from assistant.domains.retail.tools.shelves import Flags, ShelfCodes, positions
 from assistant.kit import Period, Refusal, Request, ToolContext, age_note
+
+from ..facts import STOCK, available
+from ..forecasts.arrivals import FEWEST_DELIVERIES
+from ..forecasts.demand import Floats, Indexes
+from ..forecasts.projection import Deliveries, Projection, project
+from ..forecasts.replenishment import reorder_point
+from ..tables import locations, products, stock
+from .open_lines import CHANNELS, ORDERED, OpenLine, past_deliveries, read_open_lines, soonest_first
+from .phrases import about
+from .sales_history import SalesHistory, history_period, read_sales
+from .shelves import Flags, ShelfCodes, positions
 
 ASSUMED_LEAD_DAYS = 7
 

@@ -2,18 +2,12 @@
 
 import numpy as np
 
-from assistant.domains.retail.forecasts.demand import Floats
-from assistant.domains.retail.tools.outlook import Outlook
-from assistant.domains.retail.tools.phrases import (
-    about,
-    days_ahead,
-    first_few,
-    keys_of,
-    only,
-    units_asked,
-)
-from assistant.domains.retail.tools.runout import stock_chart
 from assistant.kit import InvalidPlan, Request, Result, Tool, ToolContext
+
+from ..forecasts.demand import Floats
+from .outlook import Outlook
+from .phrases import about, days_ahead, first_few, keys_of, only, units_asked
+from .runout import stock_chart
 
 LOOK_PAST_DAYS = 60
 

@@ -7,18 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from assistant.domains.retail.forecasts.replenishment import COVER_DAYS, order_quantity
-from assistant.domains.retail.tools.outlook import ASSUMED_LEAD_DAYS, Outlook
-from assistant.domains.retail.tools.phrases import (
-    SHELF_FILTERS,
-    about,
-    first_few,
-    keys_of,
-    only,
-    shelf_name,
-    table,
-)
 from assistant.kit import Refusal, Report, Request, Result, ResultTable, Tool, ToolContext
+
+from ..forecasts.replenishment import COVER_DAYS, order_quantity
+from .outlook import ASSUMED_LEAD_DAYS, Outlook
+from .phrases import SHELF_FILTERS, about, first_few, keys_of, only, shelf_name, table
 
 
 class Advice(NamedTuple):

@@ -4,10 +4,12 @@ from datetime import date
 
 import numpy as np
 
-from assistant.domains.retail.forecasts.demand import Floats
-from assistant.domains.retail.tools.open_lines import OpenLine
-from assistant.domains.retail.tools.outlook import Outlook
-from assistant.domains.retail.tools.phrases import (
+from assistant.kit import Chart, Refusal, Request, Result, Tool, ToolContext
+
+from ..forecasts.demand import Floats
+from .open_lines import OpenLine
+from .outlook import Outlook
+from .phrases import (
     FURTHEST_DAYS,
     SHELF_FILTERS,
     about,
@@ -19,7 +21,6 @@ from assistant.domains.retail.tools.phrases import (
     shelf_name,
     table,
 )
-from assistant.kit import Chart, Refusal, Request, Result, Tool, ToolContext
 
 _CHART_DAYS = (14, 90)
 

@@ -6,11 +6,12 @@ from datetime import timedelta
 import numpy as np
 from sqlalchemy import Date, func, literal, select
 
-from assistant.domains.retail.facts import DEMAND_DAYS, SALES
-from assistant.domains.retail.forecasts.demand import HISTORY_DAYS, Demand, Floats, Indexes, fit
-from assistant.domains.retail.tables import sales
-from assistant.domains.retail.tools.shelves import ShelfCodes
 from assistant.kit import Period, Refusal, Request, ToolContext, days_between
+
+from ..facts import DEMAND_DAYS, SALES
+from ..forecasts.demand import HISTORY_DAYS, Demand, Floats, Indexes, fit
+from ..tables import sales
+from .shelves import ShelfCodes
 
 # A gap this short is a weekend or a holiday. A longer one is sales not yet imported.
 CLOSED_DAYS = 3

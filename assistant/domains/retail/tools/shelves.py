@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Select
 
-from assistant.domains.retail.forecasts.demand import Floats, Indexes
 from assistant.kit import ToolContext
+
+from ..forecasts.demand import Floats, Indexes
 
 Keys = NDArray[np.object_]
 Flags = NDArray[np.bool_]

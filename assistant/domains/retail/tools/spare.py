@@ -5,20 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from assistant.domains.retail.forecasts.replenishment import COVER_DAYS, Move
-from assistant.domains.retail.tools.balance import Balance
-from assistant.domains.retail.tools.outlook import Outlook
-from assistant.domains.retail.tools.phrases import (
-    SHELF_FILTERS,
-    about,
-    first_few,
-    keys_of,
-    known,
-    only,
-    table,
-    units_asked,
-)
 from assistant.kit import Request, Result, Tool, ToolContext
+
+from ..forecasts.replenishment import COVER_DAYS, Move
+from .balance import Balance
+from .outlook import Outlook
+from .phrases import SHELF_FILTERS, about, first_few, keys_of, known, only, table, units_asked
 
 
 def spare(request: Request, context: ToolContext) -> Result:
