@@ -2,28 +2,63 @@
 
 import asyncio
 import uuid
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Self
 
-from assistant.agent.graph import Graph
+from langchain_core.embeddings import Embeddings
+from langchain_core.language_models import BaseChatModel
+from langchain_core.retrievers import BaseRetriever
+from langchain_core.tools import BaseTool
+
+from assistant.agent.graph import Graph, build_graph
+from assistant.agent.tools import langchain_tools
+from assistant.bootstrap import Parts
 from assistant.engine.core.errors import AssistantError
 from assistant.engine.core.reply import Reply
 from assistant.engine.core.turn import DEFAULT_USER
+from assistant.engine.domain.checks import check_domain
+from assistant.engine.domain.domain import Domain
 from assistant.hosting import Host
 from assistant.settings import Settings, load_settings
 
 __all__ = ["Assistant", "AssistantError", "Reply", "open"]
 
 
-def open(**settings: Any) -> "Assistant":
-    """Open an assistant. Each keyword is a setting, and overrides its ASSISTANT_* variable."""
-    return Assistant(load_settings(settings))
+def open(
+    *,
+    model: str | BaseChatModel | None = None,
+    embeddings: str | Embeddings | None = None,
+    domain: str | Domain | None = None,
+    retriever: BaseRetriever | None = None,
+    tools: Sequence[BaseTool] = (),
+    **settings: Any,
+) -> "Assistant":
+    """Open an assistant. Any other keyword is a setting, and overrides its ASSISTANT_* variable."""
+    if not (retriever is None or isinstance(retriever, BaseRetriever)):
+        raise AssistantError("retriever must be a LangChain BaseRetriever.")
+    if not (isinstance(tools, list | tuple) and all(isinstance(t, BaseTool) for t in tools)):
+        raise AssistantError("tools must be a list of LangChain tools, such as @tool makes.")
+    chat = model if isinstance(model, BaseChatModel) else None
+    embedder = embeddings if isinstance(embeddings, Embeddings) else None
+    if declared := domain if isinstance(domain, Domain) else None:
+        check_domain(declared, Path(declared.data).parent)
+    named = {
+        "model": None if chat else model,
+        "embeddings": None if embedder else embeddings,
+        "domain": None if declared else domain,
+    }
+    parts = Parts(chat, embedder, retriever, tools)
+    return Assistant(load_settings(settings | named), parts, declared)
 
 
 class Assistant:
     """Safe to share between threads. Make one with `assistant.open()`."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._host = Host(settings)
+    def __init__(
+        self, settings: Settings, parts: Parts | None = None, domain: Domain | None = None
+    ) -> None:
+        self._host = Host(settings, parts, domain)
         self._thread = uuid.uuid4().hex
 
     def ask(self, message: str, *, thread: str | None = None, user: str = DEFAULT_USER) -> Reply:
@@ -56,8 +91,17 @@ class Assistant:
 
     @property
     def graph(self) -> Graph:
-        """The compiled graph. Its input is {"message": …}, and its output has "reply"."""
+        """The compiled graph, with this assistant's own checkpointer and store."""
         return self._host.runner().graph
+
+    def as_subgraph(self) -> Graph:
+        """A node for a parent graph with `messages`. The parent's checkpointer keeps its memory."""
+        runner = self._host.runner()
+        return build_graph(runner.services, checkpointer=True, store=runner.threads.store)
+
+    def tools(self) -> list[BaseTool]:
+        """The tools that only read, for another agent to call."""
+        return langchain_tools(self._host.runner().services)
 
     def close(self) -> None:
         self._host.close()

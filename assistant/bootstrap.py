@@ -1,13 +1,12 @@
 """The one place that picks the domain, the model and the stores."""
 
-import math
 import os
-import sys
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from assistant.domains import claim_store, find_domain
+from assistant.engine.core.errors import AssistantError
 from assistant.engine.core.plan import Request
 from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.tools import ToolContext
@@ -15,9 +14,24 @@ from assistant.engine.storage.home import Storage, open_storage
 from assistant.settings import Settings
 
 if TYPE_CHECKING:
+    from langchain_core.embeddings import Embeddings
+    from langchain_core.language_models import BaseChatModel
+    from langchain_core.retrievers import BaseRetriever
+    from langchain_core.tools import BaseTool
+
     from assistant.agent.runner import Runner
     from assistant.agent.services import Services
     from assistant.engine.chat_model.client import ChatModel
+
+
+@dataclass(frozen=True)
+class Parts:
+    """The objects that a program passes in. Each takes the place of what a setting would pick."""
+
+    model: "BaseChatModel | ChatModel | None" = None
+    embeddings: "Embeddings | None" = None
+    retriever: "BaseRetriever | None" = None
+    tools: "Sequence[BaseTool]" = ()
 
 
 def load_domain(settings: Settings) -> Domain:
@@ -51,11 +65,11 @@ def open_demo_storage(settings: Settings, domain: Domain) -> Storage:
 
 def open_runner(
     settings: Settings,
+    parts: Parts = Parts(),
     *,
     domain: Domain | None = None,
     storage: Storage | None = None,
     before_step: Callable[[Request, ToolContext], None] | None = None,
-    baseline: bool = False,
 ) -> "Runner":
     """Put the assistant together. Tests and demos pass in the parts that they change."""
     # These bring in LangGraph, which `import` and `export` should not wait for.
@@ -65,6 +79,7 @@ def open_runner(
     from assistant.engine.domain.naming import Naming
     from assistant.engine.knowledge.base import KnowledgeBase
     from assistant.engine.knowledge.embeddings import load_embeddings, load_reranker
+    from assistant.engine.knowledge.retriever import KnowledgeRetriever
     from assistant.engine.memory.likeness import Likeness
     from assistant.engine.memory.long_term import Memories
     from assistant.engine.memory.tiers import MemoryLimits
@@ -73,10 +88,12 @@ def open_runner(
     from assistant.engine.storage.threads import Threads
 
     # First, so that a missing key is reported before anything is opened.
-    model = _open_model(settings, settings.model, baseline) if settings.model else None
+    model = open_model(settings, parts.model)
+    if parts.tools and not model:
+        raise AssistantError("Only a chat model can call your own tools. Pass a model too.")
     domain = domain or load_domain(settings)
     storage = storage or open_current_storage(settings, domain)
-    embeddings = load_embeddings(settings.embeddings, settings.cache)
+    embeddings = parts.embeddings or load_embeddings(settings.embeddings, settings.cache)
     chroma_url = None if storage.demo else settings.chroma_url
     reranker = load_reranker(settings.embeddings, settings.cache)
     knowledge = KnowledgeBase(storage, embeddings, domain.folders, chroma_url, reranker)
@@ -88,26 +105,27 @@ def open_runner(
         threads.store,
         lambda language: Naming(domain, reader.catalogue, Wording(domain.templates, language)),
         Likeness(embeddings, domain.templates["memory.fillers"].values()),
-        reader.scanner.lexicon.lists.get("here.place", ()),
+        reader.scanner.lexicon.meanings("here"),
     )
-    recent_limit = sys.maxsize if baseline else settings.recent_limit
     limits = Limits(
         timeout=settings.timeout,
         max_errors=settings.max_errors,
         retry_seconds=settings.retry_seconds,
         max_message_chars=settings.max_message_chars,
-        baseline=baseline,
-        memory=MemoryLimits(recent_limit, settings.recent_keep, settings.summary_chars),
+        memory=MemoryLimits(settings.recent_limit, settings.recent_keep, settings.summary_chars),
     )
     services = Services(
         domain=domain,
         storage=storage,
         knowledge=knowledge,
+        retriever=parts.retriever
+        or KnowledgeRetriever(knowledge=knowledge, timeout=limits.timeout),
         reader=reader,
         planner=EmbeddedPlanner(domain, reader),
         memories=memories,
         today=settings.current_date,
         limits=limits,
+        own_tools={tool.name: tool for tool in parts.tools},
         before_step=before_step,
     )
     return Runner(_with_model(services, model) if model else services, threads)
@@ -124,14 +142,22 @@ def _check_tables(storage: Storage, domain: Domain) -> None:
         raise
 
 
-def _open_model(settings: Settings, name: str, baseline: bool) -> "ChatModel":
+def open_model(
+    settings: Settings, given: "BaseChatModel | ChatModel | None" = None
+) -> "ChatModel | None":
     from assistant.engine.chat_model.client import ChatModel
-    from assistant.engine.chat_model.providers import connect
+    from assistant.engine.chat_model.providers import Endpoint, connect
 
+    if isinstance(given, ChatModel):
+        return given
+    if given is not None:
+        return ChatModel(Endpoint(given), settings.prompt_tokens)
+    if not settings.model:
+        return None
     endpoint = connect(
-        name, settings.base_url, settings.model_options, settings.timeout, os.environ
+        settings.model, settings.base_url, settings.model_options, settings.timeout, os.environ
     )
-    return ChatModel(endpoint, budget=math.inf if baseline else settings.prompt_tokens)
+    return ChatModel(endpoint, settings.prompt_tokens)
 
 
 def _with_model(services: "Services", model: "ChatModel") -> "Services":
@@ -140,10 +166,7 @@ def _with_model(services: "Services", model: "ChatModel") -> "Services":
     from assistant.engine.chat_model.prompts import Prompts
     from assistant.engine.chat_model.writer import Writer
 
-    domain, memories, baseline = services.domain, services.memories, services.limits.baseline
-    return replace(
-        services,
-        planner=ModelPlanner(model, domain, services.reader, services.planner, memories, baseline),
-        standby=services.planner,
-        writer=Writer(model, Prompts(domain), memories, baseline),
-    )
+    domain, embedded, tools = services.domain, services.planner, [*services.own_tools.values()]
+    planner = ModelPlanner(model, domain, services.reader, embedded, services.memories, tools)
+    writer = Writer(model, Prompts(domain))
+    return replace(services, planner=planner, standby=embedded, writer=writer)

@@ -4,22 +4,25 @@ import threading
 from contextlib import ExitStack
 
 from assistant.agent.runner import Runner
-from assistant.bootstrap import open_own_storage, open_runner
+from assistant.bootstrap import Parts, open_own_storage, open_runner
 from assistant.engine.core.errors import AssistantError
 from assistant.engine.domain.demo_store import renew_demo
+from assistant.engine.domain.domain import Domain
 from assistant.engine.storage.home import Storage
 from assistant.settings import Settings
 
 
 class Host:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(
+        self, settings: Settings, parts: Parts | None = None, domain: Domain | None = None
+    ) -> None:
+        self.settings, self._parts = settings, parts or Parts()
         self._day = settings.current_date()
         self._lock = threading.Lock()
         self._opened = ExitStack()
         # The user's own store, which is watched while the demo answers.
         self._own: Storage | None = None
-        self._runner: Runner | None = self._kept(open_runner(settings))
+        self._runner: Runner | None = self._kept(open_runner(settings, self._parts, domain=domain))
 
     def runner(self) -> Runner:
         """The current runner. It leaves the demo as soon as the user has loaded anything."""
@@ -42,7 +45,9 @@ class Host:
             self._opened.callback(self._own.close)
         if not self._own.is_empty():
             # The demo's runner stays open, because a turn may still be using it.
-            return self._kept(open_runner(self.settings, domain=domain, storage=self._own))
+            return self._kept(
+                open_runner(self.settings, self._parts, domain=domain, storage=self._own)
+            )
         if (today := self.settings.current_date()) != self._day:
             renew_demo(demo.services.storage, domain, today)
             self._day = today

@@ -1,5 +1,6 @@
 """Plays scripts through the real graph, on a scratch store."""
 
+import math
 import sqlite3
 import tempfile
 import uuid
@@ -8,17 +9,22 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 from assistant.agent.runner import Runner
+from assistant.bootstrap import Parts, open_model, open_runner
 from assistant.engine.core.deadline import Deadline
 from assistant.engine.core.errors import AssistantError
 from assistant.engine.domain.demo_store import open_demo
 from assistant.engine.domain.domain import Domain
+from assistant.engine.evaluation.baseline import FullHistoryModel
 from assistant.engine.evaluation.checks import Judge
 from assistant.engine.evaluation.faults import Faults
 from assistant.engine.evaluation.played import Played
 from assistant.engine.evaluation.scripts import Line, Script
-from assistant.engine.storage.home import open_storage
+from assistant.engine.storage.home import Storage, open_storage
+from assistant.engine.storage.transcript import Transcript
+from assistant.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -64,9 +70,9 @@ class Player:
 
 @contextmanager
 def open_player(
-    domain: Domain, today: date, open_runner: Callable[..., Runner], database_url: str | None = None
+    domain: Domain, today: date, opener: Callable[..., Runner], database_url: str | None = None
 ) -> Iterator[Player]:
-    """`open_runner` is bootstrap's, with the settings already given.
+    """`opener` is bootstrap's `open_runner`, with the settings already given.
 
     A domain whose tables are another system's can only read them, so it plays at `database_url`.
     """
@@ -80,6 +86,13 @@ def open_player(
             storage = replace(open_storage(Path(folder), None, database_url), demo=True)
         with (
             closing(storage),
-            closing(open_runner(domain=domain, storage=storage, before_step=faults)) as runner,
+            closing(opener(domain=domain, storage=storage, before_step=faults)) as runner,
         ):
             yield Player(runner, faults)
+
+
+def open_baseline(settings: Settings, *, storage: Storage, **others: Any) -> Runner:
+    """Like `open_runner`, but its chat model is sent the whole history, with no budget."""
+    model = open_model(settings)
+    whole = model and FullHistoryModel(model.endpoint, math.inf, Transcript(storage.state))
+    return open_runner(settings, Parts(model=whole), storage=storage, **others)

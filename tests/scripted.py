@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+from langchain_core.language_models import GenericFakeChatModel
+from langchain_core.messages import AIMessage
+from langchain_core.utils.function_calling import convert_to_openai_tool
 from sqlalchemy import text
 
 from assistant.agent.runner import Runner
@@ -60,3 +63,27 @@ class Chat:
 def figure(reply):
     assert reply.status == "answered", reply.text
     return int(reply.text.split()[0])
+
+
+COPIES_CALL = {"name": "query", "args": {"measures": ["copies"], "include": {"book": ["B01"]}}}
+
+
+class Model(GenericFakeChatModel):
+    """Says what it is given, in turn, and keeps the names of the tools that it was offered."""
+
+    offered: list = []  # noqa: RUF012
+
+    def bind_tools(self, tools, **_):
+        self.offered = [convert_to_openai_tool(each)["function"]["name"] for each in tools]
+        return self
+
+
+def model(*answers):
+    usage = {"input_tokens": 100, "output_tokens": 7, "total_tokens": 107}
+    messages = (
+        AIMessage(each, usage_metadata=usage)
+        if isinstance(each, str)
+        else AIMessage("", tool_calls=[{**each, "id": "call"}], usage_metadata=usage)
+        for each in answers
+    )
+    return Model(messages=messages)

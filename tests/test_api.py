@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from click.testing import CliRunner
@@ -93,7 +94,7 @@ def test_cancelling_an_async_ask_stops_its_turn(monkeypatch):
             await task
 
     # The API has no way to pass a fault in, and should not have one.
-    slow = lambda settings: open_runner(settings, before_step=wait_for_the_stop)  # noqa: E731
+    slow = partial(open_runner, before_step=wait_for_the_stop)
     monkeypatch.setattr("assistant.hosting.open_runner", slow)
     with assistant.open(domain="library") as library:
         asyncio.run(cancel(library))
@@ -143,23 +144,6 @@ def test_a_keyword_is_a_setting_and_a_bad_one_is_named(monkeypatch):
         assert "over 10 characters" in library.ask(MOBY_DICK).text
     with pytest.raises(assistant.AssistantError, match="Bad setting timeuot"):
         assistant.open(timeuot=5)
-
-
-def test_the_graph_can_be_invoked_directly(library):
-    state = library.graph.invoke({"message": MOBY_DICK}, {"configurable": {"thread_id": "t"}})
-    assert state["reply"]["text"].startswith("11 copies")
-
-
-def test_a_thread_of_the_graph_can_go_on_after_a_long_pause(library):
-    config = {"configurable": {"thread_id": "t"}}
-    started = library.graph.invoke({"message": MOBY_DICK}, config)["started"]
-    library.graph.update_state(config, {"started": started - 3600}, as_node="reply")
-    state = library.graph.invoke({"message": MOBY_DICK}, config)
-    assert state["reply"]["text"].startswith("11 copies")
-
-
-def test_the_graph_describes_its_input(library):
-    assert library.graph.get_input_jsonschema()["required"] == ["message"]
 
 
 def test_importing_the_package_loads_none_of_the_stack():

@@ -8,10 +8,10 @@ import click
 import pytest
 
 import assistant
-from assistant.agent.state import State
 from assistant.cli import main
 from assistant.engine.core.reply import Reply, Status
 from assistant.settings import Settings
+from tests.scripted import COPIES_CALL, model
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -51,8 +51,22 @@ def test_the_diagram_is_the_compiled_graph(runner):
     }
 
 
-def test_every_state_field_is_described():
-    assert set(rows("architecture", "State")) == set(State.__annotations__)
+RECIPES = re.findall(r"\n## (.+)\n\n```python\n((?s:.+?))```", read("docs/recipes.md"))
+BY_NAME = {**COPIES_CALL, "args": {**COPIES_CALL["args"], "include": {"book": ["Moby Dick"]}}}
+SCRIPTS = {
+    "Your own model": [COPIES_CALL],
+    "Your own tool": [{"name": "opening_hours", "args": {"day": "Sunday"}}, "From 10 to 16."],
+    "As tools of another agent": [BY_NAME, "We have 11."],
+}
+
+
+def test_every_recipe_is_found():
+    assert len(RECIPES) == read("docs/recipes.md").count("```python") > len(SCRIPTS)
+
+
+@pytest.mark.parametrize(("title", "code"), RECIPES, ids=[title for title, _ in RECIPES])
+def test_a_recipe_runs(title, code):
+    exec(code, {"model": model(*SCRIPTS.get(title, ()))})
 
 
 def test_every_setting_is_listed_with_its_flag_and_default():

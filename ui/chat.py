@@ -113,7 +113,7 @@ class Chat:
         thread = thread if earlier else uuid.uuid4().hex
         nodes: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         turn = visit.runner.new_turn(visit.login.name)
-        turn.may_confirm, turn.proposal, turn.on_node = visit.login.manages, proposal, nodes.put
+        turn.may_confirm, turn.proposal = visit.login.manages, proposal
         key = (visit.login.name, request.session_hash)
         if self._running.setdefault(key, turn) is not turn:
             yield {self.box: gr.update()}  # One at a time. What was typed stays in the box.
@@ -124,7 +124,7 @@ class Chat:
             nodes.put(None)
 
         workers = ThreadPoolExecutor(1)
-        running = workers.submit(visit.runner.run, message, thread, turn)
+        running = workers.submit(visit.runner.run, message, thread, turn, nodes.put)
         running.add_done_callback(finish)
         workers.shutdown(wait=False)
         yield {

@@ -1,14 +1,13 @@
 """What the page shows without being asked. It all comes from the domain, and makes no turn."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
 
 from assistant.engine.core.errors import DeadlineExceeded, PassingFault, Refusal
 from assistant.engine.core.plan import Request
 from assistant.engine.core.reply import Language
 from assistant.engine.core.result import Result
 from assistant.engine.domain import small_talk
-from assistant.engine.domain.naming import Naming
 from assistant.engine.domain.tools import ToolContext
 from assistant.engine.memory.tiers import Focus
 from assistant.engine.storage.transcript import Exchange
@@ -47,7 +46,7 @@ def next_questions(visit: Visit, turns: Sequence[Exchange]) -> list[str]:
     if (request := focus.request) is None:
         return []
     words = services.words(last.reply.language)
-    naming = Naming(services.domain, services.reader.catalogue, words)
+    naming = services.naming(last.reply.language)
     about = {name: keys[0] for name, keys in focus.keys.items() if keys}
     subject = focus.suggestion or request
     about |= {name: keys[0] for name, keys in subject.include.items() if len(keys) == 1}
@@ -70,8 +69,5 @@ def next_questions(visit: Visit, turns: Sequence[Exchange]) -> list[str]:
     return [question for question in dict.fromkeys(found) if question not in asked][:_MOST_NEXT]
 
 
-@contextmanager
-def reading(visit: Visit, language: Language) -> Iterator[ToolContext]:
-    services, turn = visit.runner.services, visit.runner.new_turn(visit.login.name)
-    with services.storage.data.read(turn.deadline) as connection:
-        yield services.tool_context(connection, language, turn)
+def reading(visit: Visit, language: Language) -> AbstractContextManager[ToolContext]:
+    return visit.runner.services.reading(language, visit.runner.new_turn(visit.login.name))

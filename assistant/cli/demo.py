@@ -69,7 +69,7 @@ def _show(console: Console, played: "Played") -> None:
     below = [*set_reply(played.exchange.reply, _MOST_ROWS), plain(_route(played), "dim")]
     below += [plain(f"fault: {fault['error']}", "yellow") for fault in played.events("fault")]
     if played.line.needs == "summary":
-        summary = played.state.get("summary_messages", {}).get("text", "")
+        summary = "\n".join(each.text for each in played.state["summary_messages"])
         below.append(plain("summary_messages: " + summary.replace("\n", " | "), "dim"))
     below += [plain(f"MISS: {miss}", "bold red") for miss in played.misses]
     for part in below:

@@ -14,7 +14,7 @@ from assistant.engine.core.errors import AssistantError
 from assistant.engine.domain.validation import unknown_name
 from assistant.engine.evaluation.scorecard import Scorecard, Share, run_case, score
 from assistant.engine.evaluation.scripts import Script, load_golden
-from assistant.player import open_player
+from assistant.player import open_baseline, open_player
 from assistant.settings import Settings
 
 _MODEL_REPEATS = 10
@@ -52,7 +52,9 @@ def evaluate(
     reword = not (settings.model or short)
 
     today, progress = settings.current_date(), Console(stderr=True)
-    opener = partial(open_runner, settings.model_copy(update={"today": today}), baseline=baseline)
+    opener = partial(
+        open_baseline if baseline else open_runner, settings.model_copy(update={"today": today})
+    )
     with open_player(domain, today, opener, settings.database_url) as player:
         quiet = not progress.is_terminal
         pending = track(scripts, "Scoring", console=progress, transient=True, disable=quiet)

@@ -1,15 +1,15 @@
 """A thread's memory tiers, across turns, restarts and rival turns."""
 
-import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from sqlalchemy import text
 
+from assistant.agent.state import overwriting
 from assistant.bootstrap import open_runner
 from assistant.engine.core.deadline import Deadline
-from assistant.engine.memory.tiers import MemoryLimits
+from assistant.engine.memory.tiers import MemoryLimits, Summary, past_turns
 from tests.scripted import COPIES, Chat, Planner, figure
 
 PATIENCE = 30
@@ -34,10 +34,10 @@ def test_past_eight_messages_the_last_four_are_kept_word_for_word(library):
         said += [f"Message {n}", chat.say(f"Message {n}").text]
         recent = chat.state["recent_messages"]
         sizes.append(len(recent))
-        assert [message["text"] for message in recent] == said[-len(recent) :]
+        assert [message.text for message in recent] == said[-len(recent) :]
         assert bool(chat.state["summary_messages"]) == (n >= 4)
     assert sizes == [2, 4, 6, 8, 4, 6, 8, 4]
-    assert [message["sequence"] for message in recent] == [13, 14, 15, 16]
+    assert [each.sequence for each in past_turns(recent)] == [13, 15]
 
 
 def test_the_thresholds_are_settings(settings):
@@ -52,7 +52,7 @@ def test_the_thresholds_are_settings(settings):
 
 
 def test_the_summary_keeps_what_was_asked_and_no_quantities(library):
-    summary = after_five_books(library).state["summary_messages"]
+    summary = Summary.of(after_five_books(library).state["summary_messages"]).stored()
     assert summary["text"].splitlines() == [f"copies, {title}" for title in BOOKS[:3]]
     assert [each["include"]["book"] for each in summary["requests"]] == [["B01"], ["B05"], ["B09"]]
 
@@ -62,22 +62,22 @@ def test_a_long_summary_is_summarised_again_and_keeps_how_the_thread_began(libra
     lengths = []
     for _ in range(20):
         chat.say()
-        lengths.append(len(chat.state["summary_messages"].get("text", "")))
+        lengths.append(len(Summary.of(chat.state["summary_messages"]).text))
     assert max(lengths) <= 150
     assert lengths != sorted(lengths)
-    assert chat.state["summary_messages"]["requests"][0]["include"] == {"book": ["B01"]}
+    assert Summary.of(chat.state["summary_messages"]).requests[0].include == {"book": ("B01",)}
 
 
 def test_an_old_reference_is_found_in_the_summary(library):
     chat = after_five_books(library)
-    assert "Moby Dick" not in json.dumps(chat.state["recent_messages"])
+    assert "Moby Dick" not in str(chat.state["recent_messages"])
     assert figure(chat.say(FIRST_AGAIN)) == chat.copies("B01")
 
 
 def test_with_the_summary_emptied_an_old_reference_has_to_ask(library):
     chat = after_five_books(library)
     config = {"configurable": {"thread_id": chat.thread}}
-    chat.runner.graph.update_state(config, {"summary_messages": {}}, as_node="reply")
+    chat.runner.graph.update_state(config, overwriting(summary_messages=[]), as_node="reply")
     assert chat.say(FIRST_AGAIN).status == "clarify"
 
 
@@ -112,7 +112,7 @@ def test_checkpoints_do_not_grow_with_the_thread(library):
     chat, sizes = Chat(library, planner=Planner(*each_book(3))), []
     for _ in range(36):
         chat.say()
-        sizes.append(len(json.dumps(chat.state)))
+        sizes.append(len(str(chat.state)))
     saved = library.threads.checkpointer.list({"configurable": {"thread_id": chat.thread}})
     assert len(list(saved)) == 1
     assert max(sizes[24:]) <= 1.2 * max(sizes[:24])
@@ -125,8 +125,8 @@ def test_turns_at_once_on_one_thread_are_all_kept(library):
         replies = list(pool.map(Chat.say, chats, "abcd"))
     recent = chats[0].state["recent_messages"]
     assert {reply.status for reply in replies} == {"answered"}
-    assert sorted(message["text"] for message in recent[::2]) == list("abcd")
-    assert [message["sequence"] for message in recent] == list(range(1, 9))
+    assert sorted(message.text for message in recent[::2]) == list("abcd")
+    assert [each.sequence for each in past_turns(recent)] == [1, 3, 5, 7]
 
 
 def test_a_busy_thread_holds_up_its_own_turns_and_no_others(library):
@@ -145,4 +145,4 @@ def test_a_busy_thread_holds_up_its_own_turns_and_no_others(library):
         released.set()
     statuses = [reply.status for reply in (first.result(), waiting, elsewhere)]
     assert statuses == ["answered", "fallback", "answered"]
-    assert slow.state["recent_messages"][0]["text"] == "first"
+    assert slow.state["recent_messages"][0].text == "first"

@@ -2,34 +2,36 @@
 
 from typing import cast
 
+from langgraph.runtime import Runtime
 from langgraph.types import Send
 
+from assistant.agent.context import Context, begin, spent
 from assistant.agent.nodes.faults import fault_of, recover
 from assistant.agent.services import Services
-from assistant.agent.state import State, StepInput
-from assistant.engine.core.plan import CONFIRM, DOCUMENTS, REMEMBER, SAY, Json, Plan, Request
+from assistant.agent.state import Fault, State
+from assistant.engine.core.plan import CONFIRM, DOCUMENTS, REMEMBER, SAY, Plan, Request
 from assistant.engine.core.reply import Language
 from assistant.engine.core.turn import Turn
 from assistant.engine.domain.validation import validate_plan
-from assistant.engine.memory.long_term import Memory, standing
-from assistant.engine.memory.tiers import Focus, Message, Proposal, Summary
+from assistant.engine.memory.long_term import Memory
+from assistant.engine.memory.tiers import Focus, Proposal, Summary, past_turns
 from assistant.engine.mentions.spans import Span
 from assistant.engine.planning.planner import Conversation, Planner
 
 
-def search_or_query(state: State, services: Services, turn: Turn) -> State:
-    if state["failure"]:
-        return {}
-    if faults := [outcome for outcome in state["tool_results"].values() if "fault" in outcome]:
-        return recover(faults, state, services.limits, turn)
-    if state["current_plan"] is not None:
-        return {}
-    try:
-        return _adopt(_plan(state, services, turn, services.planner), state, turn)
-    except Exception as error:
-        fault = fault_of(error, turn)
-    update = recover([fault], state, services.limits, turn)
-    return update | _stand_in(fault, state, services, turn) if "failure" in update else update
+def search_or_query(state: State, runtime: Runtime[Context], *, services: Services) -> State:
+    turn, update = begin("search_or_query", state, runtime, services), State()
+    if state["faults"]:
+        update = recover(list(state["faults"].values()), state, services.limits, turn)
+    elif state["current_plan"] is None and not state["failure"]:
+        try:
+            update = _plan(services.planner, state, services, turn)
+        except Exception as error:
+            fault = fault_of(error, turn)
+            update = recover([fault], state, services.limits, turn)
+            if "failure" in update:
+                update |= _stand_in(fault, state, services, turn)
+    return update | spent(turn)
 
 
 def route_steps(state: State) -> str | list[Send]:
@@ -39,48 +41,22 @@ def route_steps(state: State) -> str | list[Send]:
         return "search_or_query"
     done = state["tool_results"]
     ready = [
-        Send(
-            "search_knowledge" if step.tool == DOCUMENTS else "query_sql",
-            StepInput(index=index, state=state),
-        )
-        for index, step in enumerate(Plan.model_validate(state["current_plan"]).steps)
-        if str(index) not in done and (step.after is None or str(step.after) in done)
+        Send("search_knowledge" if step.tool == DOCUMENTS else "query_sql", {**state, "index": at})
+        for at, step in enumerate(Plan.model_validate(state["current_plan"]).steps)
+        if str(at) not in done and (step.after is None or str(step.after) in done)
     ]
     return ready or "reply"
 
 
-def conversation_of(state: State, services: Services) -> Conversation:
-    pending = state.get("pending_action")
-    return Conversation(
-        message=state["message"],
-        spans=tuple(map(Span.model_validate, state["spans"])),
-        words=services.words(state["language"]),
-        today=services.today(),
-        catalogue=services.reader.catalogue,
-        recent=tuple(map(Message.model_validate, state.get("recent_messages", []))),
-        summary=Summary.model_validate(state.get("summary_messages", {})),
-        focus=Focus.model_validate(state.get("focus", {})),
-        goal=state.get("user_goal", ""),
-        unit=standing([Memory.model_validate(each) for each in state["memories"]], "unit"),
-        draft=Proposal.model_validate(pending).request if pending else None,
-        rejected=tuple(state["rejected_plans"]),
-    )
-
-
-def _plan(state: State, services: Services, turn: Turn, planner: Planner) -> Plan:
-    conversation = conversation_of(state, services)
+def _plan(planner: Planner, state: State, services: Services, turn: Turn) -> State:
+    conversation = _conversation(state, services)
     # Code decides whether a write is confirmed. No planner can ask for this step.
-    if conversation.draft or turn.proposal:
-        agrees = services.reader.agrees(conversation.message)
-        if agrees is not None:
-            step = Request(tool=CONFIRM) if agrees else Request(tool=SAY, text="dropped")
-            return Plan(steps=(step,))
-    plan = turn.deadline.run(lambda: planner.plan(conversation, turn))
-    validate_plan(plan, services.domain)
-    return plan
-
-
-def _adopt(plan: Plan, state: State, turn: Turn) -> State:
+    waiting = conversation.draft or turn.proposal
+    if waiting and (agrees := services.reader.agrees(conversation.message)) is not None:
+        plan = Plan(steps=(Request(tool=CONFIRM) if agrees else Request(tool=SAY, text="dropped"),))
+    else:
+        plan = turn.deadline.run(lambda: planner.plan(conversation, turn))
+        validate_plan(plan, services.domain)
     turn.log("plan", plan=plan.stored())
     # "Always answer in Chinese" holds from its own reply on.
     chosen = (step.text for step in plan.steps if step.tool == REMEMBER and step.fields)
@@ -88,17 +64,35 @@ def _adopt(plan: Plan, state: State, turn: Turn) -> State:
     return {"current_plan": plan.stored(), "language": language, "failure": None}
 
 
-def _stand_in(fault: Json, state: State, services: Services, turn: Turn) -> State:
+def _stand_in(fault: Fault, state: State, services: Services, turn: Turn) -> State:
     """The chat model has failed for good, so the embedded planner answers if it is sure."""
     if services.standby is None or turn.deadline.expired():
         return {}
     cause = fault.get("cause", "confused" if fault["fault"] == "invalid" else "down")
-    noted: State = {"model_fault": {"cause": cause, "variable": fault.get("variable", "")}}
+    noted: State = {"model_fault": {**fault, "cause": cause}}
     turn.log("standby", cause=cause)
     try:
-        plan = _plan({**state, "rejected_plans": []}, services, turn, services.standby)
+        update = _plan(services.standby, {**state, "rejected_plans": []}, services, turn)
     except Exception as error:
         fault_of(error, turn)
         return noted
-    sure = plan.steps and Request(tool=SAY, text="unsure") not in plan.steps
-    return noted | _adopt(plan, state, turn) if sure else noted
+    steps = Plan.model_validate(update["current_plan"]).steps
+    return noted | update if steps and Request(tool=SAY, text="unsure") not in steps else noted
+
+
+def _conversation(state: State, services: Services) -> Conversation:
+    pending = state.get("pending_action")
+    return Conversation(
+        message=state["question"],
+        spans=tuple(map(Span.model_validate, state["spans"])),
+        words=services.words(state["language"]),
+        today=services.today(),
+        catalogue=services.reader.catalogue,
+        recent=past_turns(state["recent_messages"]),
+        summary=Summary.of(state["summary_messages"]),
+        focus=Focus.model_validate(state.get("focus", {})),
+        goal=state.get("user_goal", ""),
+        memories=tuple(map(Memory.model_validate, state["memories"])),
+        draft=Proposal.model_validate(pending).request if pending else None,
+        rejected=tuple(state["rejected_plans"]),
+    )

@@ -1,18 +1,17 @@
 """Turns a conversation into the blocks of a planning prompt."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, starmap
+from itertools import starmap
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 
 from assistant.engine.chat_model.calls import ALL_ROWS
 from assistant.engine.chat_model.context import Block, Item, Keep, clipped, compact
 from assistant.engine.chat_model.schemas import arguments_of
-from assistant.engine.core.plan import DOCUMENTS, Json, Request
+from assistant.engine.core.plan import DOCUMENTS, OWN_TOOL, Json, Request
 from assistant.engine.domain.naming import Naming
-from assistant.engine.memory.tiers import Message
+from assistant.engine.memory.tiers import PastTurn
 from assistant.engine.mentions.spans import Span
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.planner import Conversation
@@ -27,25 +26,15 @@ class Briefing:
     conversation: Conversation
     message: Clause
     naming: Naming
-    # Sends the whole history with its raw results, for comparison.
-    baseline: bool = False
 
     def history(self) -> list[Block]:
-        recent = sorted(self.conversation.recent, key=lambda message: message.sequence)
-        exchanges = [
-            self._exchange(asked, reply)
-            for asked, reply in pairwise(recent)
-            if asked.role == "user"
-        ]
-        kept, budget = (exchanges, math.inf) if self.baseline else (exchanges[-2:], 500)
-        return [Block("recent", Keep.LAST_EXCHANGES, kept, budget, newest_last=True)]
+        exchanges = [self._exchange(each) for each in self.conversation.recent[-2:]]
+        return [Block("recent", Keep.LAST_EXCHANGES, exchanges, 500, newest_last=True)]
 
     def summary(self) -> list[Block]:
         """All that came before the last two exchanges, and the keys that going back needs."""
-        summary, older = self.conversation.summary, self.conversation.recent[:-4]
-        if self.baseline:
-            return []
-        since = [clipped(each.text, _REPLY_TOKENS) for each in older if each.role == "user"]
+        summary, older = self.conversation.summary, self.conversation.recent[:-2]
+        since = [clipped(each.question, _REPLY_TOKENS) for each in older]
         requests = [*summary.requests, *(request for each in older for request in each.requests)]
         things = dict.fromkeys(
             f"{dimension} {self._named(dimension, key)}"
@@ -79,7 +68,7 @@ class Briefing:
             dimension = self.naming.domain.roles.get(question.slot or "", question.slot or "")
             notes += [f"Offered: {self._listed(dimension, question.keys)}"] * bool(question.keys)
             notes += self._links([Span.model_validate(each) for each in question.spans])
-        elif self.conversation.goal and not any(m.requests for m in self.conversation.recent[-2:]):
+        elif self.conversation.goal and not any(m.requests for m in self.conversation.recent[-1:]):
             notes.append(f"Last subject: {self.conversation.goal}")
         return [
             Block("focus", Keep.LAST_EXCHANGES, notes, 250),
@@ -120,29 +109,20 @@ class Briefing:
                 dates = ", or ahead ".join(f"{each.start} to {each.end}" for each in periods)
                 yield f"{said} = {dates or 'dates unknown; ask'}"
 
-    def _exchange(self, asked: Message, reply: Message) -> Item:
+    def _exchange(self, past: PastTurn) -> Item:
         """A past turn as typed messages. Its results are cleared: figures are always read anew."""
-        calls = [
-            {"id": f"call_{asked.sequence}_{at}", "name": request.tool, "args": _brief(request)}
-            for at, request in enumerate(asked.requests)
-        ]
-        if self.baseline:
-            return (HumanMessage(asked.text), *_answered(calls, "below"), AIMessage(reply.text))
+        calls = [_call(f"call_{past.sequence}_{at}", each) for at, each in enumerate(past.requests)]
         # A document's words never reach the step that can choose tools.
-        quotes = any(request.tool == DOCUMENTS for request in asked.requests)
-        text = "(answered from the documents)" if quotes else clipped(reply.text, _REPLY_TOKENS)
-        question = HumanMessage(clipped(asked.text, _QUESTION_TOKENS))
+        quotes = any(request.tool in (DOCUMENTS, OWN_TOOL) for request in past.requests)
+        text = "(answered from the documents)" if quotes else clipped(past.answer, _REPLY_TOKENS)
+        question = HumanMessage(clipped(past.question, _QUESTION_TOKENS))
         return (question, *_answered(calls, "cleared"), AIMessage(text))
 
     def _rejection(self, attempt: int, rejected: Json) -> Item:
         plan, error = rejected["plan"] or {}, f"Error: {rejected['error']}"
         # A plan that failed only as it ran is known by its steps, and no longer by its calls.
         calls = plan.get("calls") or [
-            {
-                "id": f"call_failed_{attempt}_{at}",
-                "name": step["tool"],
-                "args": _brief(Request(**step)),
-            }
+            _call(f"call_failed_{attempt}_{at}", Request(**step))
             for at, step in enumerate(plan.get("steps", ()))
         ]
         if calls:
@@ -162,6 +142,12 @@ def _answered(calls: Sequence[Json], result: str) -> tuple[BaseMessage, ...]:
     """Each call is followed by a result with its id, as every provider demands."""
     results = [ToolMessage(result, tool_call_id=call["id"]) for call in calls]
     return (AIMessage("", tool_calls=list(calls)), *results) if calls else ()
+
+
+def _call(id: str, request: Request) -> Json:
+    if request.tool == OWN_TOOL:
+        return {"id": id, "name": request.text, "args": request.arguments}
+    return {"id": id, "name": request.tool, "args": _brief(request)}
 
 
 def _brief(request: Request) -> Json:

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from assistant.engine.chat_model.client import text_of
 from assistant.engine.core.errors import InvalidPlan
-from assistant.engine.core.plan import Json, Request
+from assistant.engine.core.plan import OWN_TOOL, Json, Request
 
 # In place of keys: all the things in the rows of the last answer.
 ALL_ROWS = "*"
@@ -35,9 +35,11 @@ def read_calls(answer: AIMessageChunk, attempt: int) -> list[Json]:
     ]
 
 
-def request_of(call: Json) -> Request:
+def request_of(call: Json, own_tool: bool = False) -> Request:
     if call["args"] is None:
         raise InvalidPlan(f"the arguments of {call['name']} are not a JSON object")
+    if own_tool:
+        return Request(tool=OWN_TOOL, text=call["name"], arguments=call["args"])
     # Some models fill every parameter, with null or an empty value for those that they do not mean.
     parts = {part: value for part, value in call["args"].items() if value not in (None, "", [], {})}
     for part in ("include", "exclude"):

@@ -10,7 +10,8 @@ from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
 from langchain_core.exceptions import ContextOverflowError
-from langchain_core.messages import AIMessageChunk, convert_to_openai_messages
+from langchain_core.messages import AIMessage, AIMessageChunk, convert_to_openai_messages
+from langchain_core.runnables import RunnableConfig
 
 from assistant.engine.chat_model.context import Block, Prompt, assemble, compact, count_tokens
 from assistant.engine.chat_model.providers import Endpoint, without_key
@@ -48,6 +49,7 @@ class ChatModel:
     ) -> AIMessageChunk:
         """The model's whole answer. Raises PassingFault, ModelDown or DeadlineExceeded."""
         prompt = assemble(blocks, tools, self.budget)
+        retried = False
         while True:
             try:
                 return self._call(purpose, prompt, turn)
@@ -56,9 +58,9 @@ class ChatModel:
                 if prompt.tokens <= least:
                     raise ModelDown(str(error), "context") from None
                 # First half of what may be cut, and then all of it.
-                retried = any(each["event"] == "overflow" for each in turn.trace)
                 turn.log("overflow", tokens=prompt.tokens)
                 prompt = assemble(blocks, tools, 0 if retried else (least + prompt.tokens) / 2)
+                retried = True
 
     def _call(self, purpose: Purpose, prompt: Prompt, turn: Turn) -> AIMessageChunk:
         turn.deadline.check()
@@ -93,9 +95,12 @@ class ChatModel:
         # No `tool_choice`: several providers refuse or ignore a forced one.
         bound = model.bind_tools(prompt.tools) if prompt.tools else model
         options: Json = {"timeout": allowed.remaining} if self.endpoint.takes_timeout else {}
-        answer = AIMessageChunk(content="")
         # The tag keeps unchecked text out of the graph's own message stream.
-        for chunk in bound.stream(prompt.messages, {"tags": ["nostream"]}, **options):
+        config: RunnableConfig = {"tags": ["nostream"]}
+        if not self.endpoint.streams:
+            return _as_chunk(bound.invoke(prompt.messages, config))
+        answer = AIMessageChunk(content="")
+        for chunk in bound.stream(prompt.messages, config, **options):
             allowed.check()
             answer += chunk  # type: ignore[assignment]
         return answer
@@ -115,6 +120,18 @@ class ChatModel:
             logger.error("The model's server refused the request: %s", text)
             return ModelDown(text, "name" if status == 404 else "down")
         return PassingFault(text, _retry_after(error))
+
+
+def _as_chunk(message: AIMessage) -> AIMessageChunk:
+    calls: list[Any] = [{**call, "args": compact(call["args"])} for call in message.tool_calls]
+    parts = message.model_dump(include={"content", "response_metadata", "usage_metadata"})
+    return AIMessageChunk(
+        **parts,
+        tool_call_chunks=[
+            {"id": call["id"], "name": call["name"], "args": call["args"], "index": at}
+            for at, call in enumerate([*calls, *message.invalid_tool_calls])
+        ],
+    )
 
 
 def text_of(answer: AIMessageChunk) -> str:

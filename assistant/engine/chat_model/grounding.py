@@ -9,6 +9,7 @@ from assistant.engine.core.errors import InvalidPlan
 from assistant.engine.core.plan import (
     DOCUMENTS,
     FORGET,
+    OWN_TOOL,
     RECALL,
     REMEMBER,
     SAY,
@@ -26,7 +27,7 @@ from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.planner import Conversation
 
 Things = set[tuple[str, str]]
-_READS_NO_DATA = (DOCUMENTS, SAY, REMEMBER, RECALL, FORGET)
+_READS_NO_DATA = (OWN_TOOL, DOCUMENTS, SAY, REMEMBER, RECALL, FORGET)
 # The parts of a request in which a span of each kind can end up.
 _PARTS_FOR = {
     "period": ("period", "compare"),

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from langchain_core.tools import BaseTool
+from langchain_core.utils.function_calling import convert_to_openai_tool
+
 from assistant.engine.chat_model.briefing import Briefing
 from assistant.engine.chat_model.calls import read_calls, request_of
 from assistant.engine.chat_model.client import ChatModel, text_of, was_cut_off
@@ -11,8 +14,8 @@ from assistant.engine.chat_model.grounding import Grounding
 from assistant.engine.chat_model.prompts import Prompts
 from assistant.engine.chat_model.relevance import Relevance
 from assistant.engine.chat_model.schemas import ALWAYS_SHOWN, ASK, CODE_ONLY, tool_schemas
-from assistant.engine.core.errors import InvalidPlan
-from assistant.engine.core.plan import MAX_STEPS, SAY, Json, Plan, Request
+from assistant.engine.core.errors import AssistantError, InvalidPlan
+from assistant.engine.core.plan import CONFIRM, MAX_STEPS, OWN_TOOL, SAY, Json, Plan, Request
 from assistant.engine.core.turn import Turn
 from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.naming import Naming
@@ -31,13 +34,16 @@ class ModelPlanner:
         reader: Reader,
         embedded: Planner,
         memories: Memories,
-        baseline: bool = False,
+        own_tools: Sequence[BaseTool] = (),
     ) -> None:
         self._model, self._domain, self._reader = model, domain, reader
-        self._embedded, self._memories, self._baseline = embedded, memories, baseline
+        self._embedded, self._memories = embedded, memories
+        self._own = {each.name: convert_to_openai_tool(each) for each in own_tools}
         prompts = Prompts(domain)
         self._relevance = Relevance(domain)
         self._tools = tool_schemas(domain, prompts, reader.scanner.lexicon.own_units)
+        if taken := self._own.keys() & {*self._tools, CONFIRM, OWN_TOOL}:
+            raise AssistantError(f"The tool name {min(taken)!r} is taken. Choose another.")
         hidden = (name for name in self._tools if name not in ALWAYS_SHOWN)
         self._rules = prompts.rules("plan", tools=" ".join(hidden))
 
@@ -46,17 +52,18 @@ class ModelPlanner:
             self._reader.tokens(conversation.message), conversation.spans, self._reader
         )
         naming = Naming(self._domain, conversation.catalogue, conversation.words)
-        briefing = Briefing(conversation, message, naming, self._baseline)
+        briefing = Briefing(conversation, message, naming)
         opinion = self._embedded.plan(replace(conversation, rejected=()), Turn(turn.deadline))
         if any(step.tool == SAY and step.text in CODE_ONLY for step in opinion.steps):
             return opinion  # A bare yes or no, with nothing to confirm.
         asks = self._relevance.asks(message)
         likely = [*opinion.steps, *asks.values()]
+        notes = self._memories.bearing(conversation.memories, message.text)
         blocks = [
             self._rules,
             *briefing.history(),
             *briefing.summary(),
-            Block("memories", Keep.RETRIEVED, self._memories.bearing(turn.user, message.text), 150),
+            Block("memories", Keep.RETRIEVED, notes, 150),
             Block("terms", Keep.GUIDANCE, self._relevance.terms(likely), 80),
             Block("examples", Keep.GUIDANCE, self._relevance.examples(message, asks), 90),
             *briefing.focus(),
@@ -78,11 +85,11 @@ class ModelPlanner:
         if not 0 < len(calls) <= MAX_STEPS:
             raise InvalidPlan(f"reply with 1 to {MAX_STEPS} tool calls, and no text")
         for call in calls:
-            if call["name"] not in self._tools:
+            if call["name"] not in self._tools | self._own:
                 raise InvalidPlan(unknown_name("tool", call["name"], self._tools))
             if call["name"] == ASK:
                 return grounding.question(str((call["args"] or {}).get("about", "")))
-        plan = grounding.plan([request_of(call) for call in calls])
+        plan = grounding.plan([request_of(call, call["name"] in self._own) for call in calls])
         validate_plan(plan, self._domain)
         return plan
 
@@ -94,4 +101,5 @@ class ModelPlanner:
         # A hidden tool that the model has called wrongly is shown for its next try.
         for rejected in conversation.rejected:
             names |= {call["name"] for call in (rejected["plan"] or {}).get("calls", ())}
-        return [schema for name, schema in self._tools.items() if name in names]
+        shown = [schema for name, schema in self._tools.items() if name in names]
+        return [*shown, *self._own.values()]

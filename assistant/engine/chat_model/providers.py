@@ -24,10 +24,12 @@ _COMPATIBLE: dict[str, tuple[str, dict[str, Any]]] = {
 @dataclass(frozen=True)
 class Endpoint:
     model: BaseChatModel = field(repr=False)
-    key_variable: str
-    key: str = field(repr=False)
+    key_variable: str = "the model's settings"
+    key: str = field(default="", repr=False)
     # Whether a single request can be given a timeout of its own.
-    takes_timeout: bool
+    takes_timeout: bool = False
+    # Not every LangChain model streams its tool calls, so one that a program passes in is invoked.
+    streams: bool = False
 
 
 def connect(
@@ -68,7 +70,9 @@ def connect(
         raise AssistantError(f"To use {name}, install {package}.") from None
     except Exception as error:
         raise AssistantError(f"Cannot use {name}: {without_key(error, key)}") from None
-    return Endpoint(chat, variable, key, takes_timeout=client in ("openai", "anthropic"))
+    return Endpoint(
+        chat, variable, key, takes_timeout=client in ("openai", "anthropic"), streams=True
+    )
 
 
 def without_key(error: Exception, key: str) -> str:

@@ -13,11 +13,12 @@ from assistant.engine.chat_model.client import (
 )
 from assistant.engine.chat_model.context import Block, Keep, count_tokens
 from assistant.engine.chat_model.prompts import Prompts
-from assistant.engine.core.reply import Cell, Language, Table
+from assistant.engine.core.plan import OWN_TOOL
+from assistant.engine.core.reply import Language
 from assistant.engine.core.result import Passage, Result
 from assistant.engine.core.turn import Turn
 from assistant.engine.core.wording import CJK
-from assistant.engine.memory.long_term import Memories
+from assistant.engine.memory.tiers import Done
 
 _LANGUAGES = {"en": "English", "zh": "Chinese"}
 _MOST_PASSAGES = 3
@@ -32,27 +33,26 @@ SUMMARY_TOKENS = 90
 class Writer:
     model: ChatModel
     prompts: Prompts
-    memories: Memories
-    baseline: bool = False
 
     def answer(
         self,
         question: str,
         language: Language,
-        results: Sequence[Result],
+        steps: Sequence[Done],
         retrieved: Sequence[Passage],
+        memories: Sequence[str],
         checker: Checker,
         turn: Turn,
     ) -> tuple[str, list[Passage]] | None:
         """The text and the passages that it cites. None means that the templates must answer."""
-        figures = [result for result in results if not result.passages]
-        digests = [with_rows(r.text, r.tables) if self.baseline else r.digest() for r in figures]
+        results = [result for _, result in steps]
+        digests = [result.digest() for result in results if not result.passages]
         passages = _passages(results, retrieved)
         quoted = [f"{each.document}, {each.section}: {each.text}" for each in passages]
         numbered = [f"[{at}] {text}" for at, text in enumerate(quoted, start=1)]
         blocks = [
             self.prompts.rules("write"),
-            Block("memories", Keep.RETRIEVED, self.memories.bearing(turn.user, question), 150),
+            Block("memories", Keep.RETRIEVED, memories, 150),
             Block("results", Keep.RESULTS, digests),
             Block("passages", Keep.RETRIEVED, numbered, 1200),
             Block("language", Keep.ALWAYS, [_LANGUAGES[language]]),
@@ -61,7 +61,8 @@ class Writer:
         if (text := self._draft("write", blocks, turn)) is None:
             return None
         # A template's figures include its exact dates and its warnings, so none may be lost.
-        needed = checker.figures("\n".join(result.text for result in figures))
+        worded = (r.text for request, r in steps if not r.passages and request.tool != OWN_TOOL)
+        needed = checker.figures("\n".join(worded))
         if len(text) > _MOST_CHARS or _language_of(text) != language:
             problem: str | None = "it is too long, or in another language"
         elif needed - checker.figures(CITATION.sub("", text)):
@@ -106,14 +107,6 @@ class Writer:
             turn.log("draft", problem="it is empty or broken")
             return None
         return text
-
-
-def with_rows(text: str, tables: Sequence[Table]) -> str:
-    """A result as the baseline sends it: raw."""
-    rows: list[Sequence[Cell]] = []
-    for table in tables:
-        rows += [table.columns, *table.rows]
-    return "\n".join([text, *(" | ".join(map(str, row)) for row in rows)])
 
 
 def _passages(results: Sequence[Result], retrieved: Sequence[Passage]) -> list[Passage]:

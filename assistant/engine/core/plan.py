@@ -18,6 +18,8 @@ SAY = "say"
 REMEMBER = "remember"
 RECALL = "recall"
 FORGET = "forget"
+# Calls one of the LangChain tools given to `assistant.open`. The request's text is its name.
+OWN_TOOL = "own_tool"
 # Applies the pending proposal. Only code adds this step: validation refuses it from a planner.
 CONFIRM = "confirm"
 
@@ -95,6 +97,8 @@ class Request(Value):
     quantity: float | None = Field(default=None, allow_inf_nan=False)
     unit: str | None = None
     text: str = ""
+    # What an own tool is called with.
+    arguments: Json = Field(default_factory=dict)
     # Narrow this step to the things in the rows of an earlier step, given by its index.
     after: int | None = Field(default=None, ge=0)
 

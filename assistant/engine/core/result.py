@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from assistant.engine.core.plan import Request, Value
-from assistant.engine.core.reply import Cell, Status, Table
+from assistant.engine.core.reply import MAX_TABLE_ROWS, Cell, Status, Table
 
 DIGEST_CHARS = 2000
 
@@ -47,9 +47,17 @@ class Result(Value):
     suggestion: Request | None = None
     # From a writing tool: the JSON that its `apply` gets once the user has confirmed.
     change: dict[str, Any] | None = None
+    # Where the result cache holds this result uncut.
+    id: str = ""
+
+    def cut(self, all_keys: bool = False) -> "Result":
+        """With only the rows that a reply shows, and so small enough for the graph's state."""
+        most = None if all_keys else MAX_TABLE_ROWS
+        keys = {dimension: found[:most] for dimension, found in self.keys.items()}
+        return self.but(tables=[table.cut() for table in self.tables], keys=keys)
 
     def digest(self) -> str:
-        """The text, and as many rows as fit. This is all that state and prompts hold."""
+        """The text, and as many rows as fit. This is all that a prompt holds."""
         lines = [self.text[:DIGEST_CHARS]]
         room = DIGEST_CHARS - len(lines[0])
         for table in self.tables:

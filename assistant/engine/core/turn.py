@@ -1,7 +1,6 @@
 """What belongs to one turn and must never be saved in a checkpoint."""
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,15 +13,13 @@ DEFAULT_USER = "local"
 
 @dataclass
 class Turn:
-    """The graph's runtime context."""
+    """Who is asking, their deadline, and the trace. The trace is only written, for people."""
 
     deadline: Deadline
     user: str = DEFAULT_USER
     may_confirm: bool = True
-    # Set by a Confirm button, which must not confirm any proposal but its own.
+    # The proposal that the user's page shows. A yes must not confirm any other.
     proposal: str | None = None
-    # Told the name of each node as it starts.
-    on_node: Callable[[str], None] | None = None
     usage: Usage = field(default_factory=Usage)
     trace: list[Json] = field(default_factory=list)
     started: float = field(default_factory=time.perf_counter)

@@ -11,6 +11,7 @@ from assistant.engine.core.plan import (
     DOCUMENTS,
     FORGET,
     LOOKUP,
+    OWN_TOOL,
     QUERY,
     RECALL,
     REMEMBER,
@@ -40,6 +41,8 @@ class Shape:
 def shape_of(request: Request, domain: Domain) -> Shape:
     if request.tool in (DOCUMENTS, SAY):
         return Shape(takes=("text",))
+    if request.tool == OWN_TOOL:
+        return Shape(takes=("text", "arguments"))
     if request.tool in _MEMORY_TOOLS:
         return Shape(domain.dimension, takes=("record", "fields", "unit", "text"))
     if request.tool == QUERY:
@@ -63,11 +66,9 @@ def validate_plan(plan: Plan, domain: Domain) -> None:
             _require("tool for `learned`", [lesson.tool], [REMEMBER])
             validate(lesson, domain)
         for index, step in enumerate(plan.steps):
-            validate(step, domain)
+            validate_step(step, domain)
             if step.after is not None and step.after >= index:
                 raise InvalidPlan("`after` must be the index of an earlier step")
-            if step.after is None and (missing := missing_parts(step, domain)):
-                raise InvalidPlan(f"{step.tool} needs {', '.join(missing)}: ask the user")
         if (
             sum(step.tool in domain.tool and domain.tool[step.tool].writes for step in plan.steps)
             > 1
@@ -75,6 +76,12 @@ def validate_plan(plan: Plan, domain: Domain) -> None:
             raise InvalidPlan("a plan can propose only one change")
     except InvalidPlan as error:
         raise InvalidPlan(str(error), plan.stored()) from None
+
+
+def validate_step(request: Request, domain: Domain) -> None:
+    validate(request, domain)
+    if request.after is None and (missing := missing_parts(request, domain)):
+        raise InvalidPlan(f"{request.tool} needs {', '.join(missing)}: ask the user")
 
 
 def validate(request: Request, domain: Domain) -> None:

@@ -27,12 +27,13 @@ _END = "\ufdd0"
 def open_delimited(
     path: Path, encoding: str | None, count_known: Callable[[Iterable[str]], int]
 ) -> Sheet:
-    found = encoding or table_encoding(path, _sample(path))
+    found = encoding or find_encoding(_sample(path))
     # Leniently, so that a file which is no text at all is not blamed on its encoding.
-    with _open_text(path, found, errors="replace") as file:
+    with _open_text(path, found or "utf-8", errors="replace") as file:
         head = file.read(_HEAD_CHARACTERS)
     if len(re.findall(r"[\x00-\x08]", head)) > max(len(head) / 100, 3):
         raise AssistantError(f"{path.name} is not a table. Use CSV, TSV, XLSX or XLS.")
+    found = found or table_encoding(path, _sample(path))
     # One long description should not stop a file. The limit is the whole process's.
     csv.field_size_limit(max(csv.field_size_limit(), _CHUNK_BYTES))
     delimiter = max(_DELIMITERS, key=lambda each: _fit(head, each, count_known))

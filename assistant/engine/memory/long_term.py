@@ -101,9 +101,9 @@ class Memories:
         bearing = (pair for pair in scored if pair[1] >= Likeness.BEARS)
         return sorted(bearing, key=lambda pair: -pair[1])
 
-    def bearing(self, user: str, message: str) -> Sequence[str]:
+    def bearing(self, known: Sequence[Memory], message: str) -> Sequence[str]:
         """For a prompt: all free instructions, and the free facts that bear on the message."""
-        free = [each for each in self.list(user) if each.is_free_text]
+        free = [each for each in known if each.is_free_text]
         orders = [each for each in reversed(free) if each.kind == "instruction"]
         facts = self.closest(message, [each for each in free if each.kind != "instruction"])
         return [each.text for each in (*orders, *(memory for memory, _ in facts))]

@@ -8,7 +8,8 @@ from assistant.engine.core.plan import Json, Plan, Request
 from assistant.engine.core.turn import Turn
 from assistant.engine.core.wording import Wording
 from assistant.engine.domain.catalogue import Catalogue
-from assistant.engine.memory.tiers import Focus, Message, Summary
+from assistant.engine.memory.long_term import Memory, standing
+from assistant.engine.memory.tiers import Focus, PastTurn, Summary
 from assistant.engine.mentions.spans import Span
 
 
@@ -21,16 +22,20 @@ class Conversation:
     words: Wording
     today: date
     catalogue: Catalogue
-    recent: tuple[Message, ...] = ()
+    recent: tuple[PastTurn, ...] = ()
     summary: Summary = Summary()  # noqa: RUF009
     focus: Focus = Focus()  # noqa: RUF009
     goal: str = ""
-    # From a standing instruction, such as "show cases too".
-    unit: str | None = None
+    memories: tuple[Memory, ...] = ()
     # The request behind the proposal that awaits a yes, which the message may edit.
     draft: Request | None = None
     # This turn's plans that could not run, each as {"plan", "error"}.
     rejected: tuple[Json, ...] = ()
+
+    @property
+    def unit(self) -> str | None:
+        """The unit of a standing instruction, such as "show cases too"."""
+        return standing(self.memories, "unit")
 
 
 class Planner(Protocol):

@@ -6,7 +6,7 @@ one connection, and their faults are named like all others.
 
 import asyncio
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -28,7 +28,7 @@ _PRUNE = (
 
 class Checkpoints(BaseCheckpointSaver[str]):
     def __init__(self, database: Database) -> None:
-        # State is plain JSON, so loading a checkpoint never needs to build a class.
+        # State is JSON and LangChain messages, so loading a checkpoint builds no other class.
         super().__init__(serde=JsonPlusSerializer(allowed_msgpack_modules=None))
         self._database = database
         self._kind, _ = _library(database)
@@ -59,7 +59,7 @@ class Checkpoints(BaseCheckpointSaver[str]):
             with self._saver(writing=True) as saver:
                 return saver.put(config, checkpoint, metadata, new_versions)
         except StorageFault as fault:
-            raise Unsaved(str(fault), checkpoint["channel_values"]) from fault
+            raise Unsaved(str(fault)) from fault
 
     def put_writes(
         self, config: RunnableConfig, writes: Any, task_id: str, task_path: str = ""
@@ -70,6 +70,26 @@ class Checkpoints(BaseCheckpointSaver[str]):
     def delete_thread(self, thread_id: str) -> None:
         with self._saver(writing=True) as saver:
             saver.delete_thread(thread_id)
+
+    async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        return await asyncio.to_thread(self.get_tuple, config)
+
+    async def alist(
+        self, config: RunnableConfig | None, **options: Any
+    ) -> AsyncIterator[CheckpointTuple]:
+        for each in await asyncio.to_thread(self.list, config, **options):
+            yield each
+
+    async def aput(self, *arguments: Any, **options: Any) -> RunnableConfig:
+        return await asyncio.to_thread(self.put, *arguments, **options)
+
+    async def aput_writes(
+        self, config: RunnableConfig, writes: Any, task_id: str, task_path: str = ""
+    ) -> None:
+        await asyncio.to_thread(self.put_writes, config, writes, task_id, task_path)
+
+    async def adelete_thread(self, thread_id: str) -> None:
+        await asyncio.to_thread(self.delete_thread, thread_id)
 
     def keep_newest(self, thread: str) -> None:
         if self._database.is_server:

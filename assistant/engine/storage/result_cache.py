@@ -1,4 +1,4 @@
-"""Holds whole results for a short while, so that state and prompts carry only digests."""
+"""Holds whole results for a short while, for the downloads of long tables."""
 
 import threading
 import time
@@ -10,8 +10,6 @@ from assistant.engine.core.result import Result
 _SECONDS = 30 * 60
 _MOST_RESULTS = 1000
 _MOST_ROWS = 200_000
-# Turns that are still running need theirs, however large or old the others are.
-_GRACE_SECONDS = 10
 
 
 class ResultCache:
@@ -20,17 +18,17 @@ class ResultCache:
         self._rows = 0
         self._lock = threading.Lock()
 
-    def put(self, result: Result, needed_for: float = 0) -> str:
-        """Keep a result, for at least `needed_for` seconds, and return its id."""
+    def put(self, result: Result) -> str:
+        """Keep a result and return its id."""
         key, now = uuid.uuid4().hex, time.monotonic()
         rows = sum(len(table.rows) for table in result.tables)
         with self._lock:
-            self._results[key] = (now + needed_for, rows, result)
+            self._results[key] = (now, rows, result)
             self._rows += rows
             while True:
-                oldest, (needed_until, size, _) = next(iter(self._results.items()))
+                oldest, (made, size, _) = next(iter(self._results.items()))
                 full = len(self._results) > _MOST_RESULTS or self._rows > _MOST_ROWS
-                if now < needed_until + (_GRACE_SECONDS if full else _SECONDS):
+                if oldest == key or not (full or now > made + _SECONDS):
                     return key
                 del self._results[oldest]
                 self._rows -= size

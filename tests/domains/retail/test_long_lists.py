@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import insert, update
 from starlette.testclient import TestClient
 
+from assistant.agent.tools import run_tool
 from assistant.bootstrap import open_own_storage
 from assistant.domains.retail import DOMAIN, tables
 from assistant.engine.storage.stamps import DATA, write_stamp
@@ -43,13 +44,11 @@ def shop(tmp_path):
 
 
 def test_the_reply_counts_every_row_and_knows_the_oldest(shop):
-    chat, whole = (
-        Chat(shop.runner, str(baseline), Planner(LOW), baseline=baseline)
-        for baseline in (False, True)
-    )
-    reply, wanted = chat.say(), whole.say()
-    assert (reply.text, reply.tables) == (wanted.text, wanted.tables)
-    assert chat.state["focus"] == whole.state["focus"]
+    chat = Chat(shop.runner, planner=Planner(LOW))
+    reply = chat.say()
+    whole = run_tool(LOW, "en", shop.runner.new_turn(), shop.runner.services, every_row=True).cut()
+    assert (reply.text, reply.tables) == (whole.text, whole.tables)
+    assert chat.state["focus"]["keys"] == whole.keys
     assert reply.text.startswith("1,500 products") and str(day(-9)) in reply.text
     assert reply.tables[0].total_rows == 3000
     assert shop.runner.services.results.get(chat.last.results[0]).abridged == LOW

@@ -3,7 +3,8 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from assistant.bootstrap import open_runner
+from assistant.bootstrap import load_domain, open_current_storage, open_runner
+from assistant.player import open_baseline
 from assistant.settings import load_settings
 from tests.engine.chat_model.server import ModelServer
 
@@ -13,7 +14,7 @@ class Chat:
 
     def __init__(self, runner, server):
         self.runner, self.server, self.user = runner, server, uuid.uuid4().hex
-        self.new_thread()
+        self.thread = self.user
 
     def new_thread(self):
         self.thread = uuid.uuid4().hex
@@ -69,7 +70,9 @@ def open_chat(settings, server, monkeypatch):
 
         def open_chat(before_step=None, baseline=False, **changes):
             changed = settings.model_copy(update=scripted(server) | changes)
-            runner = open_runner(changed, before_step=before_step, baseline=baseline)
+            storage = open_current_storage(changed, load_domain(changed))
+            opener = open_baseline if baseline else open_runner
+            runner = opener(changed, storage=storage, before_step=before_step)
             return Chat(opened.enter_context(closing(runner)), server)
 
         yield open_chat

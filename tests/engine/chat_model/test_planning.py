@@ -128,10 +128,10 @@ def test_the_model_writes_the_summary_after_the_reply(chat):
     written = threading.Event()
     reply = five_turns(chat, Says("The user asked about copies of Moby Dick.", when=written))
     assert reply.status == "answered"
-    assert chat.state["summary_messages"]["text"].startswith("copies, Moby Dick")
+    assert chat.state["summary_messages"][0].text.startswith("copies, Moby Dick")
     written.set()
     chat.runner.background.wait()
-    assert chat.state["summary_messages"]["text"] == "The user asked about copies of Moby Dick."
+    assert chat.state["summary_messages"][0].text == "The user asked about copies of Moby Dick."
     trace = chat.runner.transcript.read(chat.thread, last=1)[0].trace
     assert [each["purpose"] for each in trace if "purpose" in each] == ["plan", "summarise"]
     chat.say("back to the first book", copies("B01"))
@@ -141,7 +141,7 @@ def test_the_model_writes_the_summary_after_the_reply(chat):
 def test_a_summary_with_a_quantity_is_refused(chat):
     five_turns(chat, Says("There are 11 copies of Moby Dick."))
     chat.runner.background.wait()
-    assert "11" not in chat.state["summary_messages"]["text"]
+    assert "11" not in chat.state["summary_messages"][0].text
 
 
 def test_a_late_summary_does_not_bring_back_an_erased_thread(chat):

@@ -141,7 +141,7 @@ class TwoTopics(Embeddings):
 def test_a_fact_is_found_by_meaning(runner):
     run(runner, remember("fact", "van day is Monday"), remember("fact", "tea is free"))
     memories = replace(runner.memories, likeness=Likeness(TwoTopics()))
-    assert memories.bearing("ana", "lorry schedule") == ["van day is Monday"]
+    assert memories.bearing(memories.list("ana"), "lorry schedule") == ["van day is Monday"]
 
 
 def test_memory_is_bounded_and_an_episode_goes_first(runner):

@@ -1,5 +1,7 @@
 import pytest
 
+from assistant.agent.state import overwriting
+
 IN_YORK = "how many wooden trains in York"
 TOP = "top 3 sellers last month"
 
@@ -67,7 +69,7 @@ def test_the_first_product_comes_from_the_summary(chat, message):
 def test_with_the_summary_emptied_the_first_product_is_asked_about(chat):
     chat(IN_YORK, *["harmonica stock", "revenue last month"] * 3)
     chat.runner.graph.update_state(
-        {"configurable": {"thread_id": chat.thread}}, {"summary_messages": {}}
+        {"configurable": {"thread_id": chat.thread}}, overwriting(summary_messages=[])
     )
     assert chat("back to the first product, how many in Bath") == []
 

@@ -1,0 +1,76 @@
+"""Runs one step against the database: a tool that reads, or a write that has been confirmed."""
+
+import time
+
+from langgraph.runtime import Runtime
+
+from assistant.agent.context import Context, begin
+from assistant.agent.nodes.faults import fault_of
+from assistant.agent.services import Services
+from assistant.agent.state import State, Step
+from assistant.agent.tools import run_tool
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import CONFIRM, Plan, Request
+from assistant.engine.core.result import Result
+from assistant.engine.core.turn import Turn
+from assistant.engine.domain.actions import apply_proposal
+from assistant.engine.domain.validation import validate
+from assistant.engine.memory.tiers import Proposal
+
+
+def query_sql(state: Step, runtime: Runtime[Context], *, services: Services) -> State:
+    turn, index = begin("query_sql", state, runtime, services), state["index"]
+    steps = Plan.model_validate(state["current_plan"]).steps
+    # A later step that is narrowed to this one's rows needs them all.
+    request, every_row = steps[index], any(step.after == index for step in steps)
+    try:
+        if request.tool == CONFIRM:
+            # A write is never left running in a thread, so the reply knows whether it happened.
+            result = _confirm(state, services, turn)
+        else:
+            request, language = _narrowed(request, state, services), state["language"]
+            result = turn.deadline.run(
+                lambda: run_tool(request, language, turn, services, runtime.store, every_row)
+            )
+    except Refusal as refusal:
+        result = Result(status="declined", text=str(refusal))
+    except Exception as error:
+        by_model = bool(services.standby) and not state["model_fault"] and request.tool != CONFIRM
+        fault = fault_of(error, turn, replan=by_model)
+        return {"faults": {str(index): fault}, "seconds": turn.seconds}
+    turn.log("result", step=index, status=result.status, digest=result.digest())
+    kept = result.cut(all_keys=every_row).but(id=services.results.put(result))
+    return {"tool_results": {str(index): kept.stored()}, "seconds": turn.seconds}
+
+
+def _narrowed(request: Request, state: State, services: Services) -> Request:
+    """Fill in the entities that an earlier step found."""
+    if request.after is None:
+        return request
+    earlier = Result.model_validate(state["tool_results"][str(request.after)])
+    dimension, keys = next(iter(earlier.keys.items()), ("", []))
+    if not keys:
+        raise Refusal(services.words(state["language"]).say("plan.nothing_found"))
+    narrowed = request.but(include={**request.include, dimension: tuple(keys)}, after=None)
+    validate(narrowed, services.domain)
+    return narrowed
+
+
+def _confirm(state: State, services: Services, turn: Turn) -> Result:
+    words, pending = services.words(state["language"]), state.get("pending_action")
+    proposal = Proposal.model_validate(pending) if pending else None
+    if proposal is None or turn.proposal not in (None, proposal.id):
+        raise Refusal(words.say("say.nothing_pending"))
+    if time.time() - proposal.made > services.limits.proposal_seconds:
+        raise Refusal(words.say("action.expired"))
+    if not turn.may_confirm:
+        raise Refusal(words.say("action.not_allowed" if turn.user else "action.no_user"))
+    result = apply_proposal(
+        services.storage.data,
+        proposal.id,
+        services.domain.tool[proposal.request.tool],
+        proposal.change,
+        lambda connection: services.tool_context(connection, state["language"], turn),
+        turn.deadline,
+    )
+    return result or Result(text=words.say("action.already_done"))

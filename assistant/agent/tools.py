@@ -1,0 +1,108 @@
+"""The tools: what each step of a plan runs, and the same as LangChain tools for other agents."""
+
+from typing import Any
+
+from langchain_core.tools import BaseTool, StructuredTool, ToolException
+from langgraph.store.base import BaseStore
+from sqlalchemy import event
+
+from assistant.agent.services import Services
+from assistant.engine.core.deadline import Deadline
+from assistant.engine.core.errors import DeadlineExceeded, InvalidPlan, PassingFault, Refusal
+from assistant.engine.core.plan import DOCUMENTS, LOOKUP, OWN_TOOL, QUERY, SAY, Json, Request
+from assistant.engine.core.reply import Language
+from assistant.engine.core.result import Passage, Result
+from assistant.engine.core.turn import Turn
+from assistant.engine.domain.arguments import reading_tools, request_from
+from assistant.engine.domain.small_talk import run_say
+from assistant.engine.domain.validation import validate_step
+from assistant.engine.knowledge.retriever import search
+from assistant.engine.memory.tools import MEMORY_TOOLS
+from assistant.engine.mentions.entities.resolving import with_keys
+from assistant.engine.queries.lookup import run_lookup
+from assistant.engine.queries.query import run_query
+
+
+def run_tool(
+    request: Request,
+    language: Language,
+    turn: Turn,
+    services: Services,
+    store: BaseStore | None = None,
+    every_row: bool = False,
+) -> Result:
+    """Every tool runs on a read-only connection here. A writing tool only previews its change."""
+    if request.tool == OWN_TOOL:
+        # The tag keeps the words of any model inside the tool out of the message stream.
+        output = services.own_tools[request.text].invoke(request.arguments, {"tags": ["nostream"]})
+        return Result(text=str(output).replace("\0", ""))
+
+    def log_statement(_connection: Any, _cursor: Any, sql: str, values: Any, *_: Any) -> None:
+        if sql != "BEGIN":
+            turn.log("sql", sql=sql, values=str(values)[:300])
+
+    with services.reading(language, turn) as context:
+        event.listen(context.connection, "before_cursor_execute", log_statement)
+        if services.before_step:
+            services.before_step(request, context)
+        if request.tool in MEMORY_TOOLS:
+            if not turn.user:
+                raise Refusal(context.say("memory.no_user"))
+            memories = services.memories_in(store)
+            return MEMORY_TOOLS[request.tool](request, context, memories)
+        if request.tool == QUERY:
+            return run_query(request, context, abridge=not every_row)
+        built_in = {LOOKUP: run_lookup, SAY: run_say}
+        return (built_in.get(request.tool) or services.domain.tool[request.tool].run)(
+            request, context
+        )
+
+
+def search_documents(
+    request: Request, language: Language, turn: Turn, services: Services, doubtful: bool = False
+) -> tuple[Result, list[Passage]]:
+    """The quotation that answers, and all the passages that were found."""
+    # A follow-up's text has the earlier question on a line above its own.
+    earlier, _, question = request.text.rpartition("\n")
+    found = search(services.retriever, question, turn.deadline, earlier, doubtful)
+    words = services.words(language)
+    if found.quoted:
+        quotes = (words.say("documents.quote", **each.model_dump()) for each in found.quoted)
+        return Result(text="\n".join(quotes), passages=found.quoted), found.retrieved
+    reason = "documents.none" if found.no_documents else "documents.silent"
+    return Result(status="declined", text=words.say(reason)), found.retrieved
+
+
+def langchain_tools(services: Services) -> list[BaseTool]:
+    """The tools that only read. Each returns text for a model, with the result as its artifact."""
+
+    def tool(name: str, arguments: Any) -> BaseTool:
+        def run(**given: Any) -> tuple[str, Json]:
+            turn = Turn(Deadline(services.limits.timeout), services.default_user)
+            try:
+                result = turn.deadline.run(lambda: _answer(name, given, turn, services))
+            except Refusal as refusal:
+                result = Result(status="declined", text=str(refusal))
+            except (InvalidPlan, PassingFault, DeadlineExceeded) as error:
+                raise ToolException(str(error) or "It took too long, and was stopped.") from error
+            return result.digest(), result.cut().stored()
+
+        return StructuredTool.from_function(
+            run,
+            name=name,
+            description=arguments.__doc__,
+            args_schema=arguments,
+            response_format="content_and_artifact",
+            handle_tool_error=True,
+        )
+
+    return [tool(name, arguments) for name, arguments in reading_tools(services.domain).items()]
+
+
+def _answer(name: str, arguments: Json, turn: Turn, services: Services) -> Result:
+    """Another agent knows no keys, so it may give each entity by its name."""
+    request = with_keys(request_from(name, arguments), services.reader, services.domain)
+    validate_step(request, services.domain)
+    if name == DOCUMENTS:
+        return search_documents(request, "en", turn, services)[0]
+    return run_tool(request, "en", turn, services)
