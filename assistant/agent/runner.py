@@ -27,7 +27,7 @@ from assistant.engine.storage.transcript import Exchange, Transcript
 logger = logging.getLogger(__name__)
 
 # It is told the name of each node as that node starts.
-Progress = Callable[[str], object]
+Progress = Callable[[str], object] | None
 
 
 class Runner:
@@ -45,7 +45,7 @@ class Runner:
         """Starts the clock. `turn.deadline.stop()` ends the turn from another thread."""
         return Turn(Deadline(self.services.limits.timeout), user)
 
-    def run(self, message: str, thread: str, turn: Turn, progress: Progress = str) -> Exchange:
+    def run(self, message: str, thread: str, turn: Turn, progress: Progress = None) -> Exchange:
         check_name("thread", thread)
         check_name("user", turn.user)
         # Enough is left for receive to see the fault, and nothing that a database would reject.
@@ -82,7 +82,8 @@ class Runner:
             {"message": message},
             _config(thread),
             context=RunnerContext(turn=turn),
-            stream_mode=["custom", "values"],
+            # The custom stream moves the nodes to a worker thread, where Ctrl-C cannot reach them.
+            stream_mode=["custom", "values"] if progress else ["values"],
             durability="exit",
         )
         state: Json = {}
@@ -90,7 +91,7 @@ class Runner:
             for mode, chunk in chunks:
                 if mode == "values":
                     state = chunk
-                elif isinstance(chunk, dict) and "node" in chunk:
+                elif progress and isinstance(chunk, dict) and "node" in chunk:
                     progress(chunk["node"])
         except Unsaved as fault:
             # A write is reported even if its turn cannot be saved, or it would be asked for again.

@@ -4,7 +4,6 @@ import io
 import logging
 import multiprocessing
 import os
-import signal
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -126,7 +125,6 @@ class _App:
         """From now on no file can be written, as on a full disk."""
         import resource
 
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         _, most = resource.getrlimit(resource.RLIMIT_FSIZE)
         resource.setrlimit(resource.RLIMIT_FSIZE, (0 if full else most, most))
 
