@@ -4,10 +4,11 @@ A domain that takes nothing from `assistant.engine` is safe from changes inside 
 """
 
 from assistant.engine.core.errors import InvalidPlan, Refusal
-from assistant.engine.core.plan import Period, Request, Value
+from assistant.engine.core.plan import Request
 from assistant.engine.core.reply import Table as ResultTable
 from assistant.engine.core.result import Chart, Result
 from assistant.engine.core.shipped import shipped
+from assistant.engine.core.values import Period, Value
 from assistant.engine.domain.demo_files import demo_from_csv
 from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.tools import Report, Tool, ToolContext

@@ -3,7 +3,7 @@
 from calendar import monthrange
 from datetime import date, timedelta
 
-from assistant.engine.core.plan import Period
+from assistant.engine.core.values import Period
 
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 

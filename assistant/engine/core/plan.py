@@ -2,10 +2,11 @@
 
 import operator
 from collections.abc import Callable
-from datetime import date
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field
+
+from assistant.engine.core.values import Comparison, Period, Value
 
 Json = dict[str, Any]
 MAX_STEPS = 3
@@ -23,7 +24,6 @@ OWN_TOOL = "own_tool"
 # Applies the pending proposal. Only code adds this step: validation refuses it from a planner.
 CONFIRM = "confirm"
 
-Comparison = Literal["<", "<=", "=", ">=", ">"]
 _COMPARE: dict[str, Callable[[float, float], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -31,35 +31,6 @@ _COMPARE: dict[str, Callable[[float, float], bool]] = {
     ">=": operator.ge,
     ">": operator.gt,
 }
-
-
-class Value(BaseModel):
-    """Immutable, strict about unknown fields, and stored in state as plain JSON."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    def but(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
-
-    def stored(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_defaults=True)
-
-
-class Period(Value):
-    """A run of days, both ends included."""
-
-    start: date
-    end: date
-
-    @model_validator(mode="after")
-    def _runs_forward(self) -> Self:
-        if self.end < self.start:
-            raise ValueError("a period cannot end before it starts")
-        return self
-
-    @property
-    def days(self) -> int:
-        return (self.end - self.start).days + 1
 
 
 class Threshold(Value):

@@ -6,8 +6,9 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from assistant.engine.core.plan import Request, Value
+from assistant.engine.core.plan import Request
 from assistant.engine.core.reply import MAX_TABLE_ROWS, Cell, Status, Table
+from assistant.engine.core.values import Value
 
 DIGEST_CHARS = 2000
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from assistant.engine.core.errors import DeclarationError
-from assistant.engine.core.plan import Period
 from assistant.engine.core.reply import Cell, Language, Table
+from assistant.engine.core.values import Period
 
 Number = int | float | Decimal
 Templates = Mapping[str, Mapping[str, str]]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from assistant.engine.core.plan import Value
+from assistant.engine.core.values import Value
 from assistant.engine.evaluation.played import Played
 from assistant.engine.evaluation.scripts import Script
 

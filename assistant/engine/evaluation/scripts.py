@@ -18,8 +18,8 @@ from typing import Literal
 from pydantic import Field, ValidationError
 
 from assistant.engine.core.errors import DeclarationError
-from assistant.engine.core.plan import Value
 from assistant.engine.core.reply import Language, Status
+from assistant.engine.core.values import Value
 from assistant.engine.core.wording import CJK, read_toml
 from assistant.engine.domain.domain import Domain
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from assistant.engine.core.plan import Value
+from assistant.engine.core.values import Value
 from assistant.engine.core.wording import CJK
 
 # A table is its rows, and the first is the header.

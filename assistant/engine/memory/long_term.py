@@ -13,8 +13,9 @@ from typing import Literal, get_args
 
 from langgraph.store.base import BaseStore
 
-from assistant.engine.core.plan import Request, Value
+from assistant.engine.core.plan import Request
 from assistant.engine.core.reply import Language
+from assistant.engine.core.values import Value
 from assistant.engine.domain.catalogue import Catalogue, Entity
 from assistant.engine.domain.naming import Naming
 from assistant.engine.memory.likeness import Likeness, words_in

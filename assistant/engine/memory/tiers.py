@@ -21,10 +21,10 @@ from assistant.engine.core.plan import (
     Plan,
     Question,
     Request,
-    Value,
 )
 from assistant.engine.core.reply import MAX_TABLE_ROWS
 from assistant.engine.core.result import Result
+from assistant.engine.core.values import Value
 
 # A step that has run.
 Done = tuple[Request, Result]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from assistant.engine.core.dates import add, containing
-from assistant.engine.core.plan import Period
+from assistant.engine.core.values import Period
 
 _LONG_UNITS = {"fortnight": (2, "week"), "half": (6, "month")}
 _THIRDS = {"上": (1, 10), "中": (11, 20), "下": (21, 31)}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import accumulate
 
-from assistant.engine.core.plan import Period
+from assistant.engine.core.values import Period
 from assistant.engine.core.wording import read_toml
 from assistant.engine.mentions.calendar import Reading, read_period
 from assistant.engine.mentions.lexicon import Lexicon

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from assistant.engine.core.plan import Comparison, Period, Value
+from assistant.engine.core.values import Comparison, Period, Value
 
 SpanKind = Literal["thing", "period", "threshold", "number", "ordinal", "compare"]
 # As the unit of an ordinal: it counts through the thread, and not through the last answer.

@@ -2,7 +2,8 @@
 
 from datetime import date, timedelta
 
-from assistant.engine.core.plan import Period, Request, Threshold
+from assistant.engine.core.plan import Request, Threshold
+from assistant.engine.core.values import Period
 from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.validation import Shape
 from assistant.engine.mentions.spans import Span

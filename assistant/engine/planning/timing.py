@@ -3,7 +3,8 @@
 from datetime import date, timedelta
 
 from assistant.engine.core.dates import MONTHS_IN, containing, just_before
-from assistant.engine.core.plan import QUERY, Period, Request
+from assistant.engine.core.plan import QUERY, Request
+from assistant.engine.core.values import Period
 from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.validation import Shape
 from assistant.engine.mentions.spans import UNTIL_NOW, Span

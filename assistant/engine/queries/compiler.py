@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Double, FromClause, Select, case, func, null, select, tuple_, type_coerce
 
-from assistant.engine.core.plan import Period
+from assistant.engine.core.values import Period
 from assistant.engine.queries.declarations import (
     TIME_GRAINS,
     Condition,

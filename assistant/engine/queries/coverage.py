@@ -5,7 +5,8 @@ from datetime import date, timedelta
 from sqlalchemy import func, literal, select
 
 from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import Period, Request
+from assistant.engine.core.plan import Request
+from assistant.engine.core.values import Period
 from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries.compiler import compile_judged
 from assistant.engine.queries.declarations import Condition, Fact

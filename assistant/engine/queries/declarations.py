@@ -8,7 +8,8 @@ from typing import Any, Literal
 from sqlalchemy import Column, ColumnElement, FromClause, or_, select
 
 from assistant.engine.core.errors import InvalidPlan
-from assistant.engine.core.plan import Period, Request
+from assistant.engine.core.plan import Request
+from assistant.engine.core.values import Period
 
 Expression = ColumnElement[Any]
 Kind = Literal["number", "money", "ratio", "percent", "text", "date"]

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from operator import itemgetter
 
-from assistant.engine.core.plan import Period, Request
+from assistant.engine.core.plan import Request
 from assistant.engine.core.reply import Cell, Table
 from assistant.engine.core.result import Chart
+from assistant.engine.core.values import Period
 from assistant.engine.core.wording import Number, capitalised, cell, number
 from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries import phrases

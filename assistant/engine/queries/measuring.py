@@ -10,7 +10,8 @@ from itertools import product
 from typing import Any
 
 from assistant.engine.core.dates import bucket
-from assistant.engine.core.plan import Period, Request
+from assistant.engine.core.plan import Request
+from assistant.engine.core.values import Period
 from assistant.engine.core.wording import Number
 from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries.compiler import (

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from typing import Any, TypeVar
 
-from assistant.engine.core.plan import Period, Request
+from assistant.engine.core.plan import Request
+from assistant.engine.core.values import Period
 from assistant.engine.core.wording import capitalised, money, number, rounded
 from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries.declarations import TIME_GRAINS, Fact, Kind

@@ -5,7 +5,8 @@ from datetime import timedelta
 
 from assistant.engine.core.dates import bucket, containing, just_before, months_earlier
 from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import Period, Request
+from assistant.engine.core.plan import Request
+from assistant.engine.core.values import Period
 from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries import coverage
 from assistant.engine.queries.declarations import Measure

@@ -7,9 +7,10 @@ from datetime import UTC, datetime
 
 from sqlalchemy import delete, func, insert, select, update
 
-from assistant.engine.core.plan import Json, Value
+from assistant.engine.core.plan import Json
 from assistant.engine.core.reply import Reply
 from assistant.engine.core.result import Chart, Passage
+from assistant.engine.core.values import Value
 from assistant.engine.storage.database import Database
 from assistant.engine.storage.tables import turns
 

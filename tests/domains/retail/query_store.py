@@ -6,7 +6,8 @@ from sqlalchemy import insert
 
 from assistant.domains.retail import DOMAIN, tables
 from assistant.engine.core.deadline import Deadline
-from assistant.engine.core.plan import Period, Request, Threshold
+from assistant.engine.core.plan import Request, Threshold
+from assistant.engine.core.values import Period
 from assistant.engine.core.wording import Wording
 from assistant.engine.domain.catalogue import read_catalogue
 from assistant.engine.domain.tools import ToolContext

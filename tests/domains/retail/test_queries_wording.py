@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import Period
+from assistant.engine.core.values import Period
 from tests.domains.retail.query_store import TODAY, Store, day, days
 
 CATALOGUE = {

@@ -3,7 +3,7 @@
 import pytest
 
 from assistant.engine.core.dates import just_before, months_earlier
-from assistant.engine.core.plan import Period
+from assistant.engine.core.values import Period
 
 
 def period(text):

@@ -3,7 +3,8 @@
 import pytest
 
 from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import Period, Threshold
+from assistant.engine.core.plan import Threshold
+from assistant.engine.core.values import Period
 
 
 def test_one_field_of_one_record_needs_no_table(ask):

@@ -3,7 +3,8 @@
 import pytest
 
 from assistant.engine.core.errors import InvalidPlan, Refusal
-from assistant.engine.core.plan import Period, Threshold
+from assistant.engine.core.plan import Threshold
+from assistant.engine.core.values import Period
 
 
 def march(first, last):

@@ -6,7 +6,7 @@ import pytest
 
 from assistant.domains.retail import DOMAIN
 from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import Period
+from assistant.engine.core.values import Period
 from assistant.engine.core.wording import CJK
 from tests.domains.retail.actions.small_store import march, request
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from assistant.domains.retail.forecasts.demand import HISTORY_DAYS, fit
-from assistant.engine.core.plan import Period
+from assistant.engine.core.values import Period
 
 SUNDAY = date(2030, 3, 3)
 
