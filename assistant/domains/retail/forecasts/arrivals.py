@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from statistics import fmean, median_low, stdev
-from typing import Literal, Self
+from typing import Literal
 
 RECENT_DELIVERIES = 100
 FEWEST_DELIVERIES = 5
@@ -28,21 +28,13 @@ class Arrival:
     basis: Basis
 
 
-@dataclass(frozen=True)
 class TrackRecord:
     """Days from due to received, in rising order, and the days that they add to a promise."""
 
-    delays: tuple[int, ...] = ()
-    correction: int = 0
-
-    @classmethod
-    def of(cls, delays: Iterable[int]) -> Self:
-        ordered = tuple(sorted(delays))
-        return cls(ordered, _correction(ordered))
-
-    @property
-    def is_enough(self) -> bool:
-        return len(self.delays) >= FEWEST_DELIVERIES
+    def __init__(self, delays: Iterable[int]) -> None:
+        self.delays = tuple(sorted(delays))
+        self.is_enough = len(self.delays) >= FEWEST_DELIVERIES
+        self.correction = _correction(self.delays) if self.is_enough else 0
 
     def predict(self, due: date, today: date) -> Arrival:
         waited = (today - due).days
@@ -68,8 +60,6 @@ class TrackRecord:
 
 def _correction(delays: tuple[int, ...]) -> int:
     """The median delay, if adding it would have beaten the promise by more than luck."""
-    if len(delays) < FEWEST_DELIVERIES:
-        return 0
     usual = median_low(delays)
     gains = [abs(delay) - abs(delay - usual) for delay in delays]
     luck = stdev(gains) / math.sqrt(len(gains))

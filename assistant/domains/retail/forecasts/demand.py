@@ -66,9 +66,6 @@ class Demand:
     def rate(self) -> Floats:
         return np.asarray(self.weekdays.sum(axis=1) / 7)
 
-    def take(self, rows: Indexes) -> Self:
-        return type(self)(self.weekdays[rows], self.noise[rows], self.level_variance[rows])
-
     def over(self, period: Period) -> Estimate:
         weeks, rest = divmod(period.days, 7)
         days = np.full(7, float(weeks))

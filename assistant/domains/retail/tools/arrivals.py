@@ -7,15 +7,7 @@ from sqlalchemy import func, select
 
 from assistant.kit import Expression, Period, Refusal, Report, Request, Result, Tool, ToolContext
 
-from .open_lines import (
-    CHANNELS,
-    ORDERED,
-    Channel,
-    OpenLine,
-    count_deliveries,
-    read_open_lines,
-    soonest_first,
-)
+from .open_lines import CHANNELS, ORDERED, Channel, OpenLine, count_deliveries, read_open_lines
 from .phrases import SHELF_FILTERS, about, keys_of, table
 
 _DATES = ("promised", "expected", "earliest", "latest")
@@ -24,11 +16,7 @@ _DATES = ("promised", "expected", "earliest", "latest")
 def arrivals(request: Request, context: ToolContext) -> Result:
     say, subject = context.say, about(request, context)
     channels = _channels(request, context)
-    lines = soonest_first(
-        line
-        for channel, filters in channels.items()
-        for line in read_open_lines(context, channel, filters)
-    )
+    lines = read_open_lines(context, channels)
     closed = list(_closed(request, context, channels, {line.number for line in lines}))
     period = request.period
     due = [line for line in lines if period is None or _is_due(line, period)]
@@ -160,8 +148,7 @@ def _cells(line: OpenLine) -> tuple[str | float | date | None, ...]:
 
 
 def _export(context: ToolContext, _days: int) -> Iterator[Sequence[object]]:
-    lines = (line for channel in CHANNELS for line in read_open_lines(context, channel, ()))
-    return map(_cells, soonest_first(lines))
+    return map(_cells, read_open_lines(context, dict.fromkeys(CHANNELS, ())))
 
 
 ARRIVALS = Tool(

@@ -1,10 +1,10 @@
 """Order lines and transfers that are still to come, each with its expected arrival."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from statistics import median_low
 
 from sqlalchemy import select
@@ -89,11 +89,11 @@ class PastDeliveries:
 
     @cached_property
     def _against_promise(self) -> TrackRecord:
-        return TrackRecord.of(self.delays)
+        return TrackRecord(self.delays)
 
     @cached_property
     def _against_lead_time(self) -> TrackRecord:
-        return TrackRecord.of(days - math.ceil(self.lead_days or 0) for days in self.durations)
+        return TrackRecord(days - math.ceil(self.lead_days or 0) for days in self.durations)
 
     def predict(self, sent: date | None, promised: date | None, today: date) -> Arrival | None:
         if promised:
@@ -128,11 +128,15 @@ def past_deliveries(context: ToolContext, channel: Channel, source: Source) -> P
 
 
 def read_open_lines(
-    context: ToolContext, channel: Channel, filters: Iterable[Expression]
-) -> Iterator[OpenLine]:
-    @cache
-    def past(source: Source) -> PastDeliveries:
-        return past_deliveries(context, channel, source)
+    context: ToolContext, filters: Mapping[Channel, Iterable[Expression]]
+) -> list[OpenLine]:
+    """The lines of these channels, each under its own filters, with the soonest first."""
+    lines = (line for channel in filters for line in _read(context, channel, filters[channel]))
+    return sorted(lines, key=_soonest)
+
+
+def _read(context: ToolContext, channel: Channel, only: Iterable[Expression]) -> Iterator[OpenLine]:
+    past = cache(partial(past_deliveries, context, channel))
 
     @cache
     def predict(source: Source, sent: date | None, promised: date | None) -> Arrival | None:
@@ -141,7 +145,7 @@ def read_open_lines(
     shelf = (channel.fact.dimensions[name] for name in ("product", "location"))
     query = select(
         channel.number, *shelf, channel.to_come, channel.sent, channel.promised, *channel.source
-    ).where(channel.to_come > 0, *filters)
+    ).where(channel.to_come > 0, *only)
     rows = context.connection.execute(query).all()
     for number, sku, location, units, sent, promised, *keys in rows:
         context.deadline.check()
@@ -155,13 +159,6 @@ def count_deliveries(lines: Iterable[OpenLine]) -> int:
     return len({(line.channel, line.number) for line in lines})
 
 
-def soonest_first(lines: Iterable[OpenLine]) -> list[OpenLine]:
-    return sorted(
-        lines,
-        key=lambda line: (
-            line.dependable is None,
-            line.arrival.expected if line.arrival else date.max,
-            line.number,
-            line.sku,
-        ),
-    )
+def _soonest(line: OpenLine) -> tuple[bool, date, str, str]:
+    expected = line.arrival.expected if line.arrival else date.max
+    return line.dependable is None, expected, line.number, line.sku

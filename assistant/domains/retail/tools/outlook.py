@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Row, func, select
 
-from assistant.kit import Period, Refusal, Request, ToolContext, age_note
+from assistant.kit import Expression, Period, Refusal, Request, ToolContext, age_note
 
 from ..facts import STOCK, available
 from ..forecasts.arrivals import FEWEST_DELIVERIES
@@ -19,7 +19,7 @@ from ..forecasts.demand import Floats, Indexes
 from ..forecasts.projection import Deliveries, Projection, project
 from ..forecasts.replenishment import reorder_point
 from ..tables import locations, products, stock
-from .open_lines import CHANNELS, ORDERED, OpenLine, past_deliveries, read_open_lines, soonest_first
+from .open_lines import CHANNELS, ORDERED, Channel, past_deliveries, read_open_lines
 from .phrases import about
 from .sales_history import SalesHistory, history_period, read_sales
 from .shelves import Flags, ShelfCodes, positions
@@ -52,7 +52,7 @@ class Outlook:
         self.has_sales = bool(len(history.shelf))
         self.sells: Flags = self.demand.rate > 0
 
-        self.lines = soonest_first(self._read_lines())
+        self.lines = read_open_lines(context, {each: self._line_filters(each) for each in CHANNELS})
         skus, places = [x.sku for x in self.lines], [x.location for x in self.lines]
         # -1 for a line on its way to a shelf that has no stock row.
         self.line_shelf = positions(self._codes.encode(skus, places), self._shelves)
@@ -158,10 +158,7 @@ class Outlook:
         history = read_sales(self._request, self.context, self._codes, period)
         return history, history.caveat()
 
-    def _read_lines(self) -> Iterator[OpenLine]:
-        for channel in CHANNELS:
-            # A supplier here means its products, whoever a given order was placed with.
-            shelf = {name: channel.fact.dimensions[name] for name in STOCK.dimensions}
-            fact = replace(channel.fact, dimensions=shelf)
-            filters = self.context.scope(self._request).filters(fact)
-            yield from read_open_lines(self.context, channel, filters)
+    def _line_filters(self, channel: Channel) -> list[Expression]:
+        # A supplier here means its products, whoever a given order was placed with.
+        shelf = {name: channel.fact.dimensions[name] for name in STOCK.dimensions}
+        return self.context.scope(self._request).filters(replace(channel.fact, dimensions=shelf))

@@ -7,30 +7,19 @@ import numpy as np
 from assistant.kit import Chart, Refusal, Request, Result, Tool, ToolContext
 
 from ..forecasts.demand import Floats
+from . import phrases
 from .open_lines import OpenLine
 from .outlook import Outlook
-from .phrases import (
-    FURTHEST_DAYS,
-    SHELF_FILTERS,
-    about,
-    days_ahead,
-    first_few,
-    keys_of,
-    only,
-    roughly,
-    shelf_name,
-    table,
-)
 
 _CHART_DAYS = (14, 90)
 
 
 def runout(request: Request, context: ToolContext) -> Result:
-    end = days_ahead(request, context).end
+    end = phrases.days_ahead(request, context).end
     outlook = Outlook(request, context, needs_sales=True)
     named = "product" in request.include
     if not outlook.sells.any():
-        units, subject = outlook.available.sum(), about(request, context)
+        units, subject = outlook.available.sum(), phrases.about(request, context)
         if not named:
             raise Refusal(context.say("runout.nothing_sells", about=subject))
         return Result(text=context.say("runout.not_selling", units=units, about=subject))
@@ -61,7 +50,7 @@ def stock_chart(outlook: Outlook, days: float, runs_out: date | None = None) -> 
     }
     if runs_out:
         marks[runs_out.isoformat()] = say("runout.mark")
-    left = [roughly(state.left.sum()) for state in outlook.each_day(length)]
+    left = [phrases.roughly(state.left.sum()) for state in outlook.each_day(length)]
     return Chart(
         kind="line",
         title=say("runout.chart"),
@@ -74,7 +63,7 @@ def stock_chart(outlook: Outlook, days: float, runs_out: date | None = None) -> 
 def _cover(request: Request, outlook: Outlook) -> str:
     context = outlook.context
     units, demand = outlook.available.sum(), outlook.daily_demand.sum()
-    subject = about(request, context)
+    subject = phrases.about(request, context)
     if units <= 0:
         return context.say("runout.out", about=subject)
     if demand <= 0:
@@ -85,9 +74,9 @@ def _cover(request: Request, outlook: Outlook) -> str:
 
 def _one_shelf(request: Request, outlook: Outlook, end: date | None) -> Result:
     context, say = outlook.context, outlook.context.say
-    [days] = days_left(outlook, FURTHEST_DAYS + 1)
+    [days] = days_left(outlook, phrases.FURTHEST_DAYS + 1)
     out = outlook.day(days) if np.isfinite(days) else None
-    [busy_days] = days_left(outlook, int(min(days, FURTHEST_DAYS)) + 1, cautious=True)
+    [busy_days] = days_left(outlook, int(min(days, phrases.FURTHEST_DAYS)) + 1, cautious=True)
     early = outlook.day(busy_days) if np.isfinite(busy_days) else None
 
     def verdict(day: date) -> str:
@@ -115,30 +104,31 @@ def _one_shelf(request: Request, outlook: Outlook, end: date | None) -> Result:
     return Result(
         text=context.words.sentences(*sentences, outlook.caveats()),
         chart=stock_chart(outlook, (max(dates, default=context.today) - context.today).days, out),
-        keys=keys_of(product=outlook.sku, location=outlook.location),
+        keys=phrases.keys_of(product=outlook.sku, location=outlook.location),
     )
 
 
 def _many_shelves(request: Request, outlook: Outlook, end: date | None) -> Result:
     """Those that run out by `end`, or with no end, all of them."""
     context, say = outlook.context, outlook.context.say
-    days = days_left(outlook, (end - context.today).days + 1 if end else FURTHEST_DAYS)
+    days = days_left(outlook, (end - context.today).days + 1 if end else phrases.FURTHEST_DAYS)
     order = np.lexsort((-outlook.demand.rate, days))
     short = order[np.isfinite(days[order])]
     shown = (short if end else order)[: request.limit]
 
     def item(shelf: int) -> str:
-        name = shelf_name(context, request, outlook.sku[shelf], outlook.location[shelf])
+        name = phrases.shelf_name(context, request, outlook.sku[shelf], outlook.location[shelf])
         template = "runout.item" if outlook.available[shelf] > 0 else "runout.item_out"
         return say(template, name=name, date=outlook.day(days[shelf]))
 
-    items = first_few(context, map(item, short[: request.limit]), len(short[: request.limit]))
-    cover = _cover(request, outlook) if only(request, "product") else ""
+    named = short[: request.limit]
+    items = phrases.first_few(context, map(item, named), len(named))
+    cover = _cover(request, outlook) if phrases.only(request, "product") else ""
     if end is None:
         sentences = [cover, say("runout.first", items=items) if items else say("runout.never")]
     else:
         template = "runout.some" if items else "runout.none"
-        subject = about(request, context)
+        subject = phrases.about(request, context)
         sentences = [say(template, n=len(short), items=items, date=end, about=subject), cover]
     if unsold := int((outlook.in_store & ~outlook.sells).sum()):
         sentences.append(say("runout.unsold", n=unsold))
@@ -156,11 +146,12 @@ def _many_shelves(request: Request, outlook: Outlook, end: date | None) -> Resul
         )
         for i in shown
     )
+    table = phrases.table(context, "runout.title", columns, rows, len(shown))
     working = context.words.sentences(say("runout.working"), outlook.caveats())
     return Result(
         text=f"{context.words.sentences(*sentences)}\n{working}",
-        tables=[table(context, "runout.title", columns, rows, len(shown))] if len(shown) else [],
-        keys=keys_of(product=outlook.sku[shown], location=outlook.location[shown]),
+        tables=[table] if len(shown) else [],
+        keys=phrases.keys_of(product=outlook.sku[shown], location=outlook.location[shown]),
     )
 
 
@@ -169,7 +160,7 @@ RUNOUT = Tool(
     "When a product runs out, its days of cover and whether it lasts to a date or the next "
     "delivery; with no product, what runs out in the period (default: 7 days)",
     runout,
-    filters=SHELF_FILTERS,
+    filters=phrases.SHELF_FILTERS,
     takes=("limit",),
     period="future",
 )
