@@ -10,6 +10,7 @@ from assistant.engine.core.errors import AssistantError
 from assistant.engine.core.plan import Request
 from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.tools import ToolContext
+from assistant.engine.importing.attributes import attribute_headers
 from assistant.engine.storage.home import Storage, open_storage
 from assistant.settings import Settings
 
@@ -63,6 +64,20 @@ def open_demo_storage(settings: Settings, domain: Domain) -> Storage:
     return open_demo(settings.home / f"{domain.name}-demo", domain, settings.current_date())
 
 
+def with_attributes(domain: Domain, storage: Storage) -> Domain:
+    """The domain with a dimension for each attribute that has been imported, such as a brand."""
+    targets = [each for each in domain.imports.targets if each.spare] if domain.imports else []
+    if not targets:
+        return domain
+    with storage.data.read() as connection:
+        headers = {
+            target.table.c[name]: header
+            for target in targets
+            for name, header in attribute_headers(connection, target).items()
+        }
+    return domain.with_attributes(headers)
+
+
 def open_runner(
     settings: Settings,
     parts: Parts = Parts(),
@@ -93,6 +108,7 @@ def open_runner(
         raise AssistantError("Only a chat model can call your own tools. Pass a model too.")
     domain = domain or load_domain(settings)
     storage = storage or open_current_storage(settings, domain)
+    domain = with_attributes(domain, storage)
     embeddings = parts.embeddings or load_embeddings(settings.embeddings, settings.cache)
     chroma_url = None if storage.demo else settings.chroma_url
     reranker = load_reranker(settings.embeddings, settings.cache)

@@ -4,7 +4,7 @@ import threading
 from contextlib import ExitStack
 
 from assistant.agent.runner import Runner
-from assistant.bootstrap import Parts, open_own_storage, open_runner
+from assistant.bootstrap import Parts, load_domain, open_own_storage, open_runner, with_attributes
 from assistant.engine.core.errors import AssistantError
 from assistant.engine.domain.demo_store import renew_demo
 from assistant.engine.domain.domain import Domain
@@ -22,15 +22,19 @@ class Host:
         self._opened = ExitStack()
         # The user's own store, which is watched while the demo answers.
         self._own: Storage | None = None
-        self._runner: Runner | None = self._kept(open_runner(settings, self._parts, domain=domain))
+        # As it was declared. A runner's domain also has the store's attributes.
+        self._domain = domain or load_domain(settings)
+        self._runner: Runner | None = self._open(None)
 
     def runner(self) -> Runner:
-        """The current runner. It leaves the demo as soon as the user has loaded anything."""
+        """The current runner. It follows imports: out of the demo, and to new attributes."""
         with self._lock:
             if self._runner is None:
                 raise AssistantError("This assistant has been closed.")
             if self._runner.services.storage.demo:
                 self._runner = self._demo_or_own(self._runner)
+            elif self._has_other_attributes(self._runner):
+                self._runner = self._open(self._runner.services.storage)
             return self._runner
 
     def close(self) -> None:
@@ -39,20 +43,27 @@ class Host:
             self._opened.close()
 
     def _demo_or_own(self, demo: Runner) -> Runner:
-        domain = demo.services.domain
+        domain = self._domain
         if self._own is None:
             self._own = open_own_storage(self.settings, domain)
             self._opened.callback(self._own.close)
         if not self._own.is_empty():
-            # The demo's runner stays open, because a turn may still be using it.
-            return self._kept(
-                open_runner(self.settings, self._parts, domain=domain, storage=self._own)
-            )
+            return self._open(self._own)
         if (today := self.settings.current_date()) != self._day:
             renew_demo(demo.services.storage, domain, today)
             self._day = today
         return demo
 
-    def _kept(self, runner: Runner) -> Runner:
+    def _has_other_attributes(self, runner: Runner) -> bool:
+        try:
+            now = with_attributes(self._domain, runner.services.storage)
+        except AssistantError:
+            return False  # The turn meets the same fault, and reports it.
+        old, new = ([d.called for d in each.dimensions] for each in (runner.services.domain, now))
+        return old != new
+
+    def _open(self, storage: Storage | None) -> Runner:
+        """An earlier runner stays open, because a turn may still be using it."""
+        runner = open_runner(self.settings, self._parts, domain=self._domain, storage=storage)
         self._opened.callback(runner.close)
         return runner

@@ -9,6 +9,9 @@ from assistant.kit import Money, Schema
 metadata = MetaData()
 SCHEMA = Schema("retail", metadata, Path(__file__).parent / "migrations")
 
+# Spare columns for what else a products or locations file groups its rows by, such as a brand.
+ATTRIBUTES = tuple(f"attribute_{letter}" for letter in "abcdefgh")
+
 suppliers = Table(
     "suppliers",
     metadata,
@@ -30,6 +33,7 @@ products = Table(
     Column("unit_price", Money),
     Column("case_pack", Double),
     Column("barcode", String),
+    *(Column(name, String) for name in ATTRIBUTES),
 )
 
 locations = Table(
@@ -41,6 +45,7 @@ locations = Table(
     Column("kind", String, nullable=False, server_default="store"),
     Column("region", String),
     Column("region_aliases", String),
+    *(Column(name, String) for name in ATTRIBUTES),
 )
 
 stock = Table(

@@ -1,16 +1,26 @@
 """All that the engine is told about a domain."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
+from typing import Any, Self, get_args
 
-from sqlalchemy import Connection
+from sqlalchemy import Column, Connection
 
+from assistant.engine.core.reply import Language
+from assistant.engine.core.wording import Templates
 from assistant.engine.domain.semantic_model import SemanticModel
 from assistant.engine.domain.tools import Report, Tool
 from assistant.engine.importing.declarations import Imports
+from assistant.engine.queries.declarations import Dimension
+
+# An attribute is named after its header, if that gives a plain name unlike a spare column's.
+_NAME = re.compile(r"(?!.*attribute)[a-z_]{1,40}")
+# Keeps a header from being read as a template.
+_TEXT = str.maketrans({"{": "{{", "}": "}}", "|": "/"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +34,36 @@ class Domain(SemanticModel):
     # After a request with several roles, the role that a follow-up is about.
     # The default serves domains that were written before this could be declared.
     leading_role: str = "to"
+
+    @cached_property
+    def templates(self) -> Templates:
+        """A dimension with no label of its own is labelled by what it is called."""
+        labels = {
+            f"label.{each.name}": dict.fromkeys(get_args(Language), each.called[0].translate(_TEXT))
+            for each in self.dimensions
+            if each.called
+        }
+        return {**labels, **super().templates}
+
+    def with_attributes(self, headers: Mapping[Column[Any], str]) -> Self:
+        """With a dimension for each of these columns, which imports have filled with attributes."""
+        dimensions, tools = list(self.dimensions), self.tools
+        for column, header in headers.items():
+            owner = next((d for d in dimensions if d.key.table is column.table and not d.via), None)
+            if owner is None or any(each.key is column for each in dimensions):
+                continue
+            name = "_".join([owner.name, *header.lower().split()])
+            taken = {each.name for each in (*dimensions, *self.measures)}
+            if name in taken or f"label.{name}" in self.templates or not _NAME.fullmatch(name):
+                name = f"{owner.name}_{column.name}"
+            dimensions.append(Dimension(name, column, via=owner.name, called=(header,)))
+            tools = tuple(
+                replace(tool, filters=(*tool.filters, name))
+                if owner.name in tool.filters and not (tool.writes or owner.name in tool.needs)
+                else tool
+                for tool in tools
+            )
+        return replace(self, dimensions=tuple(dimensions), tools=tools) if headers else self
 
     @cached_property
     def tool(self) -> dict[str, Tool]:

@@ -67,6 +67,8 @@ class Target:
     stand_ins: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # Columns that `export` writes only if a row has a value for them.
     rare: tuple[str, ...] = ()
+    # Text columns for attributes: a file's other columns that group the things, such as Brand.
+    spare: tuple[str, ...] = ()
     # The domain's rules: for each batch of rows, for each thing before it is stored, and for a
     # sheet's finished rows just before they replace the stored ones.
     prepare: Callable[[Batch, Job], None] | None = None
@@ -75,7 +77,7 @@ class Target:
 
     def __post_init__(self) -> None:
         named = (self.label, self.line, self.as_of, *self.codes, *self.adds, *self.rare)
-        for name in (*named, *(link.column for link in self.links)):
+        for name in (*named, *self.spare, *(link.column for link in self.links)):
             if name and name not in self.table.c:
                 raise DeclarationError(f"The table {self.name} has no column {name}.")
         if not self.key or (self.label and len(self.key) > 1):
@@ -92,7 +94,8 @@ class Target:
     @cached_property
     def columns(self) -> tuple[str, ...]:
         """The columns of its plain file."""
-        return tuple(c.name for c in self.table.c if c.name not in (self.line, self.as_of))
+        unwritten = (self.line, self.as_of, *self.spare)
+        return tuple(c.name for c in self.table.c if c.name not in unwritten)
 
     @property
     def several(self) -> tuple[str, ...]:

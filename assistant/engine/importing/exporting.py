@@ -10,6 +10,7 @@ from typing import TextIO
 from sqlalchemy import Connection, select
 
 from assistant.engine.core.errors import AssistantError
+from assistant.engine.importing.attributes import attribute_headers
 from assistant.engine.importing.cells import NEEDS_APOSTROPHE
 from assistant.engine.importing.declarations import Target
 
@@ -26,8 +27,10 @@ def table_rows(connection: Connection, target: Target) -> tuple[list[str], Rows]
         return connection.scalar(filled) is not None
 
     names = [name for name in target.columns if name not in target.rare or has_values(name)]
-    rows = select(*table.c[*names]).order_by(*table.primary_key)
-    return names, connection.execute(rows.execution_options(yield_per=5000))
+    attributes = attribute_headers(connection, target)
+    rows = select(*table.c[*names, *attributes]).order_by(*table.primary_key)
+    headers = [*names, *attributes.values()]
+    return headers, connection.execute(rows.execution_options(yield_per=5000))
 
 
 def write_csv(stream: TextIO, columns: Sequence[str], rows: Rows, *, bom: bool = True) -> None:

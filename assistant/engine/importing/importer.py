@@ -8,13 +8,20 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
+from assistant.engine.importing.attributes import keep_attributes
 from assistant.engine.importing.batch import Job
 from assistant.engine.importing.cells import squeezed
 from assistant.engine.importing.declarations import Imports
 from assistant.engine.importing.files import find_files, open_sheets
 from assistant.engine.importing.loading import Loader
 from assistant.engine.importing.matching import Matcher
-from assistant.engine.importing.options import Ambiguous, Choices, ImportOptions, remember
+from assistant.engine.importing.options import (
+    ATTRIBUTE,
+    Ambiguous,
+    Choices,
+    ImportOptions,
+    remember,
+)
 from assistant.engine.importing.overlaps import Overlaps
 from assistant.engine.importing.planning import Planner, Step
 from assistant.engine.importing.readers import Readers
@@ -82,6 +89,9 @@ def _load(
     progress: Callable[[int], None],
 ) -> None:
     reading, target, outcome = step.reading, step.reading.target, job.outcome
+    kept = {header for header, name in step.choices.columns.items() if name == ATTRIBUTE}
+    keep_attributes(reading, kept, job)
+    outcome.left_out = [h for c, h in enumerate(reading.grid.header) if h and c not in reading.used]
     kinds = {column: target.fields[name] for column, name in reading.used.items()}
     readers = Readers(reading.grid, kinds, reading.words, step.told, step.remembered, outcome.note)
     stage = Loader(reading, readers, job, resolvers, options.skip_bad_rows).load(
@@ -128,5 +138,4 @@ def _described(reading: Reading) -> Outcome:
         layout=reading.layout.name,
         encoding=_ENCODINGS.get(grid.sheet.encoding, grid.sheet.encoding.upper()),
         columns=columns + [(f'"{text}"', name) for name, text in reading.values.items()],
-        left_out=[cell for column, cell in enumerate(grid.header) if cell and column not in used],
     )

@@ -12,6 +12,8 @@ from assistant.engine.importing.bulk import upsert
 from assistant.engine.storage.tables import import_choices
 
 DateOrder = Literal["day", "month", "year"]
+# In place of a field: the column is kept under its own header, whatever it holds.
+ATTRIBUTE = "attribute"
 
 
 class Ambiguous(AssistantError):
@@ -30,7 +32,7 @@ class Choices:
     decimal_mark: Literal[".", ","] | None = None
 
     def over(self, older: "Choices") -> "Choices":
-        taken = set(self.columns.values())
+        taken = set(self.columns.values()) - {ATTRIBUTE}
         kept = {header: name for header, name in older.columns.items() if name not in taken}
         left_out = {header: "" for header, name in older.columns.items() if not name}
         return Choices(

@@ -9,7 +9,7 @@ from assistant.engine.core.errors import AssistantError
 from assistant.engine.importing.cells import folded
 from assistant.engine.importing.grids import Grid, find_grid, joined
 from assistant.engine.importing.matching import Matcher, Unmatched
-from assistant.engine.importing.options import Choices, ImportOptions, header_key, recall
+from assistant.engine.importing.options import ATTRIBUTE, Choices, ImportOptions, header_key, recall
 from assistant.engine.importing.reading import Reading
 from assistant.engine.importing.sheets import Sheet
 
@@ -95,8 +95,10 @@ class Planner:
             raise AssistantError(f"There is no table {choices.table}. Choose {', '.join(targets)}.")
         possible = [targets[choices.table]] if choices.table else targets.values()
         fields = dict.fromkeys(name for target in possible for name in target.fields)
+        for name in {name for target in targets.values() for name in target.spare}:
+            fields.pop(name, None)
         for name in (*choices.columns.values(), *self.options.values):
-            if name and name.partition("@")[0] not in fields:
+            if name and name.partition("@")[0] not in (*fields, ATTRIBUTE):
                 raise AssistantError(f"There is no field {name}. Choose {', '.join(fields)}.")
         for cell in choices.columns:
             if not any(self.matcher.vocabulary.header(cell) in grid.keys for grid in grids):

@@ -40,6 +40,8 @@ class Outcome:
     encoding: str = ""
     # Header and field.
     columns: list[tuple[str, str]] = field(default_factory=list)
+    # The headers of the columns that were kept as attributes, and of those that were not read.
+    attributes: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
     rows_read: int = 0
     # By table: its own first, then those of the things that it names.
@@ -68,6 +70,8 @@ class Outcome:
         about = ", ".join(filter(None, [self.layout, self.encoding, rows]))
         pairs = (name if header == name else f"{header} → {name}" for header, name in self.columns)
         lines = [f"Columns: {', '.join(pairs)}"]
+        if self.attributes:
+            lines.append(f"Attributes, to filter and group by: {', '.join(self.attributes)}")
         if self.left_out:
             lines.append(f"Left out: {', '.join(self.left_out)}")
         lines += [f"{table}: {counts}" for table, counts in self.counts.items()]

@@ -52,6 +52,8 @@ class Layout(_Data):
     inherit: Inherit | None = None
     wholes: list[str] = []
     movements: list[str] = []
+    attributes: list[str] = []
+    keeps: dict[str, str] = {}
     # These tell a table's plain file from that of another table.
     titles: list[str] = []
     signs: list[str] = []

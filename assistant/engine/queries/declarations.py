@@ -36,6 +36,8 @@ class Dimension:
     exact: bool = False
     # Whether names may differ only by a size or a colour. Read on the first dimension only.
     variants: bool = False
+    # Words for it beside those of the word lists. An attribute has its header here.
+    called: tuple[str, ...] = ()
 
     @property
     def held_in(self) -> Column[Any]:

@@ -8,9 +8,13 @@ from .. import tables
 from . import rules
 
 SUPPLIERS = Target(tables.suppliers, label="name")
-LOCATIONS = Target(tables.locations, label="name", complete=rules.settle_kind)
+LOCATIONS = Target(
+    tables.locations, label="name", spare=tables.ATTRIBUTES, complete=rules.settle_kind
+)
 _SUPPLIER = Link("supplier", SUPPLIERS)
-PRODUCTS = Target(tables.products, label="name", codes=("barcode",), links=(_SUPPLIER,))
+PRODUCTS = Target(
+    tables.products, label="name", codes=("barcode",), links=(_SUPPLIER,), spare=tables.ATTRIBUTES
+)
 
 _LOCATION = Link("location", LOCATIONS, default=rules.DEFAULT_LOCATION, details=("region",))
 _PRODUCT = Link("sku", PRODUCTS, prefix="", details=("category",))

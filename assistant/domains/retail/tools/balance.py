@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from sqlalchemy import select
 
-from assistant.kit import Fact, Refusal, Request, ToolContext
+from assistant.kit import Fact, Refusal, Request, Scope, ToolContext
 
 from ..forecasts.replenishment import COVER_DAYS, Move, share_out, spare_units
 from ..tables import locations
@@ -15,7 +15,6 @@ from .phrases import WEEK, only
 from .runout import days_left
 from .shelves import Flags
 
-_PLACES = ("location", "region", "kind")
 _LOCATIONS = Fact("locations", locations, {"location": locations.c.code})
 
 
@@ -27,7 +26,7 @@ class Balance:
         self.destination = request.roles.get("to") or (lone if lone != donor else None)
         if donor is not None and donor == self.destination:
             raise Refusal(context.say("spare.same_place"))
-        goods, places = _split(request, drop={self.destination, donor})
+        goods, places = _split(context.scope(request), drop={self.destination, donor})
         self.outlook = outlook = Outlook(goods, context, needs_sales=False)
 
         # The filters that choose the donors.
@@ -73,12 +72,13 @@ class Balance:
         return np.fromiter((code in codes for code in self.outlook.location), bool)
 
 
-def _split(request: Request, drop: set[str | None]) -> tuple[Request, Request]:
+def _split(scope: Scope, drop: set[str | None]) -> tuple[Request, Request]:
     """The request's filters on goods, and those on places other than the two ends."""
+    request = scope.request
 
     def part(*, places: bool) -> Request:
         include, exclude = (
-            {name: keys for name, keys in filters.items() if (name in _PLACES) == places}
+            {n: keys for n, keys in filters.items() if (scope.root(n) == "location") == places}
             for filters in (request.include, request.exclude)
         )
         if others := tuple(key for key in include.pop("location", ()) if key not in drop):

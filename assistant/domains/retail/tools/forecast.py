@@ -73,7 +73,7 @@ def forecast(request: Request, context: ToolContext) -> Result:
         say("forecast.far") if (period.end - context.today).days > LONG_HORIZON_DAYS else "",
         history.caveat(),
     )
-    if groups := _grouping(request):
+    if groups := _grouping(request, context):
         return _by_group(request, context, fitted, groups, period, f"{total}\n{notes}")
     return Result(text=f"{total}\n{notes}", chart=_chart(fitted, period, context))
 
@@ -86,9 +86,11 @@ def _fit(request: Request, context: ToolContext) -> _Fitted:
     return _Fitted(history, series, keys, history.demand(series, len(shelves)))
 
 
-def _grouping(request: Request) -> tuple[str, ...]:
-    if unknown := set(request.group_by) - set(SHELF_FILTERS):
-        raise InvalidPlan(f"forecast groups by {', '.join(SHELF_FILTERS)}, not {min(unknown)}")
+def _grouping(request: Request, context: ToolContext) -> tuple[str, ...]:
+    root = context.scope(request).root
+    known = [name for name in context.domain.dimension if root(name) in SALES.dimensions]
+    if unknown := set(request.group_by) - set(known):
+        raise InvalidPlan(f"forecast groups by {', '.join(known)}, not {min(unknown)}")
     several = tuple(name for name, keys in request.include.items() if len(keys) > 1)
     return request.group_by or several or (("product",) if request.order or request.limit else ())
 
