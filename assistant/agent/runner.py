@@ -95,6 +95,7 @@ class Runner:
                     progress(chunk["node"])
         except Unsaved as fault:
             # A write is reported even if its turn cannot be saved, or it would be asked for again.
+            state = fault.state
             steps = (state.get("current_plan") or {}).get("steps")
             if not (state.get("reply") and steps == [{"tool": CONFIRM}]):
                 raise

@@ -102,8 +102,8 @@ def test_the_saved_messages_stay_bounded(library):
 
 def test_two_users_are_kept_apart(shop, say):
     here = "How many copies of Moby Dick are at my branch?"
-    say(shop.graph, "Remember that I work at Riverside", thread(), {"user": "ann"})
-    say(shop.graph, "Remember that I work at Central", thread(), {"user": "bo"})
+    say(shop.graph, "My branch is Riverside", thread(), {"user": "ann"})
+    say(shop.graph, "My branch is Central", thread(), {"user": "bo"})
     answers = [say(shop.graph, here, thread(), {"user": user}) for user in ("ann", "bo", "cy")]
     assert [each.split()[0] for each in answers[:2]] == ["3", "6"]
     assert "Riverside" not in answers[2] and "Central" not in answers[2]
@@ -111,7 +111,7 @@ def test_two_users_are_kept_apart(shop, say):
 
 
 def test_with_no_user_the_graph_has_the_default_one(shop, say):
-    say(shop.graph, "Remember that I work at Riverside", thread())
+    say(shop.graph, "My branch is Riverside", thread())
     assert "Riverside" in shop.ask("What do you remember about me?").text
 
 
@@ -131,9 +131,9 @@ def test_on_a_server_only_a_named_user_confirms(library, say, context, moved):
 def test_memories_are_in_the_store_given_to_compile_and_nobody_has_none(library, say):
     store = InMemoryStore()
     graph = build_graph(replace(library.services, default_user=""), InMemorySaver(), store)
-    assert "keep no memories" in say(graph, "Remember that I work at Central", thread())
+    assert "keep no memories" in say(graph, "My branch is Central", thread())
     assert store.search(("memories",)) == []
-    say(graph, "Remember that I work at Central", thread(), {"user": "dee"})
+    say(graph, "My branch is Central", thread(), {"user": "dee"})
     assert [item.value["key"] for item in store.search(("memories",))] == ["CEN"]
     assert library.memories.list("dee") == []
 
@@ -187,7 +187,7 @@ def test_as_a_subgraph_it_remembers_under_the_parents_thread(shop, invoke, say, 
     assert say(graph, RIVERSIDE, config, ann).startswith("3 ")
     assert not say(graph, RIVERSIDE, thread(), ann).startswith("3 ")
     assert len(graph.get_state(config).values["messages"]) == 4
-    say(graph, "Remember that I work at Central", config, ann)
+    say(graph, "My branch is Central", config, ann)
     assert [memory.key for memory in shop._host.runner().memories.list("ann")] == ["CEN"]
 
 

@@ -77,7 +77,7 @@ def find_numbers(
         in_phrase = any(
             keyword.start <= at < keyword.end
             and keyword.end - keyword.start > 1
-            and keyword.group in ("pronoun", "keyword")
+            and keyword.group in ("pronoun", "cue")
             for keyword in keywords
         )
         article = token.value == 1 and not token.raw.isdigit()

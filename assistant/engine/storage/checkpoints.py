@@ -59,7 +59,7 @@ class Checkpoints(BaseCheckpointSaver[str]):
             with self._saver(writing=True) as saver:
                 return saver.put(config, checkpoint, metadata, new_versions)
         except StorageFault as fault:
-            raise Unsaved(str(fault)) from fault
+            raise Unsaved(str(fault), checkpoint["channel_values"]) from fault
 
     def put_writes(
         self, config: RunnableConfig, writes: Any, task_id: str, task_path: str = ""

@@ -18,6 +18,10 @@ class Damaged(StorageFault):
 class Unsaved(StorageFault):
     """A turn ran to its end, but its checkpoint could not be written."""
 
+    def __init__(self, message: str, state: dict[str, Any]) -> None:
+        super().__init__(message)
+        self.state = state
+
 
 _BUSY = "is busy with another write, such as an import. Try again when that is done."
 _FULL = "cannot be written, because its disk is full. Free some space and try again."
