@@ -44,7 +44,5 @@ def fill(connection: Connection, today: date) -> None:
         (tables.purchase_orders, order_rows(chain, random, today)),
         (tables.transfers, transfer_rows(chain, random, today)),
     ):
-        columns = table.columns.keys()
-        kept = [{name: row[name] for name in columns if name in row} for row in rows]
-        connection.execute(insert(table), kept)
+        connection.execute(insert(table), rows)  # It ignores the keys that are not columns.
     insert_sales(connection, chain, today)
