@@ -19,10 +19,8 @@ class Bar:
     text: str
 
 
-@dataclass(frozen=True)
-class Bars:
-    # Each name, with a bar for each series.
-    groups: list[tuple[str, list[Bar]]]
+# Each name, with a bar for each series.
+Bars = list[tuple[str, list[Bar]]]
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ def _bars(chart: Chart, low: float, high: float, places: int) -> Bars:
         return Bar((min(size, 0) - low) * scale, abs(size) * scale, set_cell(value, places))
 
     rows = zip(chart.x, *chart.series.values(), strict=True)
-    return Bars([(name, [bar(value) for value in values]) for name, *values in rows])
+    return [(name, [bar(value) for value in values]) for name, *values in rows]
 
 
 def _lines(chart: Chart, low: float, high: float, places: int) -> Lines:

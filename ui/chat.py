@@ -13,7 +13,7 @@ from assistant.engine.storage.transcript import Exchange
 from ui import suggestions
 from ui.downloads import rows_on_offer
 from ui.site import Site, Visit
-from ui.widgets import QUIET, Updates, panel, sent
+from ui.widgets import QUIET, Updates, panel, sent, static
 
 _TURNS_SHOWN = 30
 _MOST_THREADS = 200
@@ -45,7 +45,7 @@ class Chat:
         self.log.earlier(self.show_all, self.thread, self.outputs, **QUIET)
         self.sidebar.pick(self.pick, None, self.outputs, trigger_mode="always_last", **QUIET)
         self.sidebar.erase(self.erase, self.thread, self.outputs, **QUIET)
-        self.thread.change(None, self.thread, js=_KEEP_IN_ADDRESS)
+        self.thread.change(None, self.thread, js=static("address.js"))
 
     def show(self, visit: Visit, thread: str) -> Iterator[Updates]:
         """A conversation, or the opening when there is none."""
@@ -164,11 +164,3 @@ class Chat:
         signed_in = not self._site.access.is_open()
         listed = visit.render("sidebar", threads=threads, current=thread, signed_in=signed_in)
         return {self.sidebar: listed, self.thread: thread, self.shown: shown}
-
-
-# So that a reload, or a bookmark, comes back to the same conversation.
-_KEEP_IN_ADDRESS = """(thread) => {
-    const address = new URL(location);
-    thread ? address.searchParams.set("thread", thread) : address.searchParams.delete("thread");
-    history.replaceState(null, "", address);
-}"""

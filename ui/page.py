@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 
 import gradio as gr
+from fastapi import FastAPI
 
+from ui import downloads, sign_in
 from ui.chat import Chat
 from ui.data import Data
 from ui.demos import Demos, playable
+from ui.guard import Guard
 from ui.memory import Memory
 from ui.site import Site
-from ui.widgets import QUIET, Updates, panel
+from ui.widgets import QUIET, STATIC, Updates, panel, static
 
 # One font that comes with Gradio, then the system's own for Chinese: nothing is fetched.
 THEME = gr.themes.Base(
@@ -25,8 +28,35 @@ THEME = gr.themes.Base(
     font_mono=["ui-monospace", "Consolas", "monospace"],
 )
 _MOST_AT_ONCE = 32
+_MOST_UPLOAD = "500mb"
 # How often to look for uploads that nobody confirmed, and the age at which they go.
 _UPLOAD_SECONDS = (3600, 24 * 3600)
+
+
+def build_app(site: Site) -> FastAPI:
+    """Gradio, mounted behind the sign-in and beside the downloads."""
+    app = FastAPI(openapi_url=None)
+    app.add_middleware(Guard, access=site.access)
+    app.include_router(sign_in.routes(site))
+    app.include_router(downloads.routes(site))
+    gr.mount_gradio_app(
+        app,
+        build_page(site),
+        "/",
+        auth_dependency=lambda request: (login := site.access.login(request)) and login.name,
+        theme=THEME,
+        # Not `css_paths`, which rewrites selectors and so breaks the rules for phones.
+        head=f"<style>{static('page.css')}</style><script>{static('session.js')}</script>",
+        favicon_path=str(STATIC / "icon.svg"),
+        max_file_size=_MOST_UPLOAD,
+        footer_links=[],
+        run_history=False,
+        show_error=False,
+        ssr_mode=False,
+        enable_monitoring=False,
+        mcp_server=False,
+    )
+    return app
 
 
 def build_page(site: Site) -> gr.Blocks:

@@ -1,4 +1,4 @@
-"""Serves the page: Gradio, mounted behind the sign-in and beside the downloads."""
+"""Serves the page on an address, until it is stopped."""
 
 import os
 import signal
@@ -7,21 +7,13 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
-from typing import TYPE_CHECKING
 
 from assistant import bootstrap
 from assistant.engine.core.errors import AssistantError
 from assistant.engine.storage.logins import Logins
 from assistant.settings import Settings
 from ui.access import Access
-from ui.guard import Guard, is_loopback
-
-if TYPE_CHECKING:
-    from fastapi import FastAPI
-
-    from ui.site import Site
-
-_MOST_UPLOAD = "500mb"
+from ui.guard import is_loopback
 
 
 def serve(settings: Settings, address: str, port: int, announce: Callable[[str], None]) -> None:
@@ -42,6 +34,7 @@ def serve(settings: Settings, address: str, port: int, announce: Callable[[str],
         import uvicorn
 
         from assistant.hosting import Host
+        from ui.page import build_app
         from ui.site import Site
 
         host = stack.enter_context(closing(Host(settings)))
@@ -64,38 +57,6 @@ def gradio_environment(uploads: str) -> dict[str, str]:
         # It would still work out statistics, with pandas, after every event.
         "GRADIO_ANALYTICS_CACHE_FREQUENCY": str(sys.maxsize),
     }
-
-
-def build_app(site: "Site") -> "FastAPI":
-    import gradio as gr
-    from fastapi import FastAPI
-
-    from ui import downloads, sign_in
-    from ui.page import THEME, build_page
-    from ui.widgets import STATIC, static
-
-    app = FastAPI(openapi_url=None)
-    app.add_middleware(Guard, access=site.access)
-    app.include_router(sign_in.routes(site))
-    app.include_router(downloads.routes(site))
-    gr.mount_gradio_app(
-        app,
-        build_page(site),
-        "/",
-        auth_dependency=lambda request: (login := site.access.login(request)) and login.name,
-        theme=THEME,
-        # Not `css_paths`, which rewrites selectors and so breaks the rules for phones.
-        head=f"<style>{static('page.css')}</style><script>{static('session.js')}</script>",
-        favicon_path=str(STATIC / "icon.svg"),
-        max_file_size=_MOST_UPLOAD,
-        footer_links=[],
-        run_history=False,
-        show_error=False,
-        ssr_mode=False,
-        enable_monitoring=False,
-        mcp_server=False,
-    )
-    return app
 
 
 def _listen(address: str, port: int) -> socket.socket:

@@ -15,7 +15,8 @@ from assistant.engine.storage.logins import Logins
 from assistant.hosting import Host
 from assistant.settings import load_settings
 from ui.access import COOKIE, Access
-from ui.server import build_app, gradio_environment
+from ui.page import build_app
+from ui.server import gradio_environment
 from ui.site import Site
 
 PASSWORD = "a test password"

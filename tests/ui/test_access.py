@@ -15,7 +15,7 @@ from ui.access import COOKIE, FAILURE_SECONDS, MOST_FAILURES, SESSION_SECONDS, A
 from ui.chat import Chat
 from ui.data import Data
 from ui.memory import Memory
-from ui.server import build_app
+from ui.page import build_app
 from ui.widgets import panel
 
 OVERDUE = "Which loans are overdue?"

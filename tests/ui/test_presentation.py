@@ -39,7 +39,7 @@ def test_a_column_has_one_number_of_decimals_and_a_gap_is_not_a_zero():
 
 
 def test_bars_start_from_zero_on_either_side():
-    bars = [bar for _, [bar] in draw(chart("bar", 30, -10, None)).groups]
+    bars = [bar for _, [bar] in draw(chart("bar", 30, -10, None))]
     assert [(b.left, b.width, b.text) for b in bars] == [
         (25, 75, "30"),
         (0, 25, "-10"),

@@ -16,7 +16,7 @@ from tests.backends import home_url
 from tests.domains.retail.query_store import TODAY, day, request
 from tests.scripted import Chat, Planner
 from tests.ui.conftest import opened
-from ui.server import build_app
+from ui.page import build_app
 
 # Upper and lower case, which a server that sorts as English does would interleave.
 SKUS = [f"{'aB'[n % 2]}{n}" for n in range(1500)]
