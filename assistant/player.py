@@ -3,28 +3,56 @@
 import math
 import sqlite3
 import tempfile
+import threading
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
-from datetime import date
 from pathlib import Path
 from typing import Any
+
+from sqlalchemy import text
 
 from assistant.agent.runner import Runner
 from assistant.bootstrap import Parts, open_model, open_runner
 from assistant.engine.core.deadline import Deadline
-from assistant.engine.core.errors import AssistantError
+from assistant.engine.core.errors import AssistantError, PassingFault
+from assistant.engine.core.plan import Request
 from assistant.engine.domain.demo_store import open_demo
 from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.evaluation.baseline import FullHistoryModel
-from assistant.engine.evaluation.checks import Judge
-from assistant.engine.evaluation.faults import Faults
-from assistant.engine.evaluation.played import Played
-from assistant.engine.evaluation.scripts import Line, Script
+from assistant.engine.evaluation.checks import Judge, Played
+from assistant.engine.evaluation.scripts import Fault, Line, Script
 from assistant.engine.storage.home import Storage, open_storage
 from assistant.engine.storage.transcript import Transcript
 from assistant.settings import Settings
+
+# A real query, so that only a deadline which really reaches the database can end it.
+_ENDLESS = text(
+    "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
+)
+
+
+class Faults:
+    """A `before_step` that does nothing until it is armed. The tools know nothing of it."""
+
+    def __init__(self) -> None:
+        self._left: list[Fault] = []
+        self._lock = threading.Lock()
+
+    def arm(self, fault: Fault | None) -> None:
+        with self._lock:
+            self._left = [fault] * fault.times if fault else []
+
+    def __call__(self, _request: Request, context: ToolContext) -> None:
+        with self._lock:
+            if not self._left:
+                return
+            fault = self._left.pop()
+        if fault.kind == "busy":
+            raise PassingFault("The database is busy.")
+        context.connection.execute(_ENDLESS)
 
 
 @dataclass(frozen=True)
@@ -70,23 +98,21 @@ class Player:
 
 @contextmanager
 def open_player(
-    domain: Domain, today: date, opener: Callable[..., Runner], database_url: str | None = None
+    settings: Settings, domain: Domain, opener: Callable[..., Runner] = open_runner
 ) -> Iterator[Player]:
-    """`opener` is bootstrap's `open_runner`, with the settings already given.
-
-    A domain whose tables are another system's can only read them, so it plays at `database_url`.
-    """
+    """A domain whose tables are another system's can only read them, so it plays on those."""
     if domain.schema and not domain.demo_data:
         raise AssistantError(f"The domain {domain.name} has no demo data to play scripts on.")
-    faults = Faults()
+    faults, today = Faults(), settings.current_date()
+    settings = settings.model_copy(update={"today": today})
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         if domain.schema:
             storage = open_demo(Path(folder), domain, today)
         else:
-            storage = replace(open_storage(Path(folder), None, database_url), demo=True)
+            storage = replace(open_storage(Path(folder), None, settings.database_url), demo=True)
         with (
             closing(storage),
-            closing(opener(domain=domain, storage=storage, before_step=faults)) as runner,
+            closing(opener(settings, domain=domain, storage=storage, before_step=faults)) as runner,
         ):
             yield Player(runner, faults)
 

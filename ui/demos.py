@@ -5,9 +5,8 @@ from functools import partial
 
 import gradio as gr
 
-from assistant.bootstrap import open_runner
 from assistant.engine.domain.domain import Domain
-from assistant.engine.evaluation.played import Played
+from assistant.engine.evaluation.checks import Played
 from assistant.engine.evaluation.scripts import Script, load_demos
 from assistant.player import open_player
 from ui.site import Site
@@ -41,8 +40,6 @@ class Demos:
         played: list[Played] = []
         stage = partial(visit.render, "played", played=played)
         yield stage()
-        today = services.today()
-        opener = partial(open_runner, self._site.host.settings.model_copy(update={"today": today}))
-        with open_player(services.domain, today, opener) as player:
+        with open_player(self._site.host.settings, services.domain) as player:
             played += player.play(script)
         yield stage()

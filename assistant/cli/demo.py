@@ -1,22 +1,17 @@
 """`assistant demo`: plays scripted conversations, and checks each reply."""
 
-from functools import partial
-from typing import TYPE_CHECKING
-
 import click
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
-from assistant.bootstrap import load_domain, open_runner
+from assistant.bootstrap import load_domain
 from assistant.cli.printing import plain, set_reply
 from assistant.engine.core.errors import AssistantError
 from assistant.engine.domain.validation import unknown_name
+from assistant.engine.evaluation.checks import Played
 from assistant.engine.evaluation.scripts import Script, load_demos
 from assistant.settings import Settings
-
-if TYPE_CHECKING:
-    from assistant.engine.evaluation.played import Played
 
 _MOST_ROWS = 8
 
@@ -39,9 +34,7 @@ def demo(settings: Settings, name: str | None) -> None:
     from assistant.player import open_player
 
     right = []
-    today = settings.current_date()
-    opener = partial(open_runner, settings.model_copy(update={"today": today}))
-    with open_player(domain, today, opener, settings.database_url) as player:
+    with open_player(settings, domain) as player:
         for script in [demos[name]] if name in demos else demos.values():
             console.rule(plain(f"{script.name}: {script.title}", "bold"), align="left")
             for played in player.play(script):
@@ -61,7 +54,7 @@ def _list(console: Console, demos: list[Script]) -> None:
     console.print("\nPlay one with: assistant demo NAME, or all with: assistant demo all")
 
 
-def _show(console: Console, played: "Played") -> None:
+def _show(console: Console, played: Played) -> None:
     console.print()
     if played.line.note:
         console.print(plain(f"# {played.line.note}", "dim italic"))
@@ -76,7 +69,7 @@ def _show(console: Console, played: "Played") -> None:
         console.print(Padding.indent(part, 2))
 
 
-def _route(played: "Played") -> str:
+def _route(played: Played) -> str:
     nodes = " → ".join(node["name"] for node in played.events("node"))
     errors = played.state.get("error_count")
     facts = [f"{played.exchange.reply.seconds:.2f} s", f"error_count {errors}" if errors else ""]

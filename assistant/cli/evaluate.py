@@ -1,7 +1,5 @@
 """`assistant eval`: scores the assistant on the domain's golden set."""
 
-from functools import partial
-
 import click
 from rich import box
 from rich.console import Console
@@ -51,11 +49,8 @@ def evaluate(
     repeats = repeats or (_MODEL_REPEATS if settings.model and not short else 1)
     reword = not (settings.model or short)
 
-    today, progress = settings.current_date(), Console(stderr=True)
-    opener = partial(
-        open_baseline if baseline else open_runner, settings.model_copy(update={"today": today})
-    )
-    with open_player(domain, today, opener, settings.database_url) as player:
+    with open_player(settings, domain, open_baseline if baseline else open_runner) as player:
+        today, progress = player.runner.services.today(), Console(stderr=True)
         quiet = not progress.is_terminal
         pending = track(scripts, "Scoring", console=progress, transient=True, disable=quiet)
         card = score([run_case(script, player.play, repeats, reword) for script in pending])

@@ -5,23 +5,46 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import text
 from sqlalchemy.exc import SQLAlchemyError
 
 from assistant.engine.core.errors import AssistantError, DeclarationError
+from assistant.engine.core.plan import Json
 from assistant.engine.core.reply import Reply, Table
 from assistant.engine.core.wording import CJK, Wording
 from assistant.engine.domain.catalogue import Catalogue, Entity
 from assistant.engine.domain.domain import Domain
 from assistant.engine.evaluation.scripts import Line, Values
 from assistant.engine.storage.home import Storage
+from assistant.engine.storage.transcript import Exchange
 
 # Replies round to one decimal place at the coarsest.
 _MARGIN = 0.051
 _DATE = re.compile(r"\d{4}-(?:Q\d|\d\d(?:-\d\d)?)(?!\d)")
 _NUMBER = re.compile(r"(?:(?<![\w-])-)?\d+(?:,\d{3})*(?:\.\d+)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Played:
+    """One turn of a script, as it was played."""
+
+    line: Line
+    exchange: Exchange
+    misses: tuple[str, ...]
+    # The thread's state after the turn.
+    state: Json
+
+    @property
+    def verdict(self) -> Literal["right", "unanswered", "wrong"]:
+        """Asking back or declining is a miss, but a wrong answer is the costly one."""
+        if not self.misses:
+            return "right"
+        return "wrong" if self.exchange.reply.status in ("answered", "confirm") else "unanswered"
+
+    def events(self, name: str) -> list[Json]:
+        return [each for each in self.exchange.trace if each["event"] == name]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from assistant.engine.core.values import Value
-from assistant.engine.evaluation.played import Played
+from assistant.engine.evaluation.checks import Played
 from assistant.engine.evaluation.scripts import Script
 
 # Prompt blocks that only some turns need, by what the case says that it needs.

@@ -18,9 +18,9 @@ from typing import Literal
 from pydantic import Field, ValidationError
 
 from assistant.engine.core.errors import DeclarationError
-from assistant.engine.core.reply import Language, Status
+from assistant.engine.core.reply import Status
 from assistant.engine.core.values import Value
-from assistant.engine.core.wording import CJK, read_toml
+from assistant.engine.core.wording import read_toml
 from assistant.engine.domain.domain import Domain
 
 # Expected values: a number, a list, or a SELECT that gives them. The SELECT runs on the scratch
@@ -84,10 +84,6 @@ class Script(Value):
     # Marks a golden case as part of the short run that gates CI.
     short: bool = False
     turns: tuple[Line, ...] = Field(alias="turn", min_length=1)
-
-    @property
-    def language(self) -> Language:
-        return "zh" if CJK.search(self.turns[0].say) else "en"
 
     @property
     def needs_fault(self) -> bool:

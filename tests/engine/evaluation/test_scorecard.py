@@ -3,18 +3,15 @@
 import json
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 
 import pytest
 from click.testing import CliRunner
 
-from assistant.bootstrap import open_runner
 from assistant.cli import main
 from assistant.domains.library import DOMAIN
-from assistant.engine.evaluation.faults import Faults
 from assistant.engine.evaluation.scorecard import Share, run_case, score
 from assistant.engine.evaluation.scripts import Script
-from assistant.player import Player, open_player
+from assistant.player import Faults, Player, open_player
 from tests.engine.chat_model.server import Fails, ModelServer, calls
 from tests.scripted import Chat
 
@@ -82,7 +79,7 @@ def test_with_a_model_tokens_and_repeats_are_measured(settings, monkeypatch):
     with closing(ModelServer()) as server:
         server.will(right, right, right, wrong)
         modelled = settings.model_copy(update={"model": "openai:x", "base_url": server.url})
-        with open_player(DOMAIN, settings.today, partial(open_runner, modelled)) as player:
+        with open_player(modelled, DOMAIN) as player:
             case = run_case(script(MOBY_DICK, MOBY_DICK), player.play, repeats=2)
     card = score([case])
     assert (card.tokens_a_turn, card.model_calls_a_turn) == (110, 1)
@@ -97,7 +94,7 @@ def test_turns_that_the_embedded_planner_took_over_are_counted_apart(settings):
     with closing(ModelServer()) as server:
         server.will(Fails(401))
         modelled = settings.model_copy(update={"model": "openai:x", "base_url": server.url})
-        with open_player(DOMAIN, settings.today, partial(open_runner, modelled)) as player:
+        with open_player(modelled, DOMAIN) as player:
             card = score([run_case(script(MOBY_DICK), player.play)])
     assert card.turns == card.stood_in == Share(part=1, whole=1)
 
@@ -105,7 +102,7 @@ def test_turns_that_the_embedded_planner_took_over_are_counted_apart(settings):
 def test_a_domain_with_no_tables_of_its_own_plays_on_its_database(library, settings):
     url = str(library.services.storage.data.url)
     external = replace(DOMAIN, schema=None, demo_data=None)
-    with open_player(external, settings.today, partial(open_runner, settings), url) as player:
+    with open_player(settings.model_copy(update={"database_url": url}), external) as player:
         assert verdicts(player, MOBY_DICK) == ["right"]
 
 

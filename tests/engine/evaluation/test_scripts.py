@@ -8,12 +8,12 @@ from assistant.engine.evaluation.scripts import load_scripts
 CHAT = '[[chat]]\nname = "a"\n[[chat.turn]]\nsay = "几本"\n'
 
 
-def test_a_script_knows_its_language_and_whether_it_needs_a_fault(tmp_path):
+def test_a_script_knows_whether_it_needs_a_fault(tmp_path):
     (tmp_path / "1.toml").write_text(CHAT, encoding="utf-8")
     faulty = CHAT.replace('"a"', '"b"').replace("几本", "Hi") + 'fault = { kind = "busy" }'
     (tmp_path / "2.toml").write_text(faulty)
-    found = [(each.name, each.language, each.needs_fault) for each in load_scripts(tmp_path)]
-    assert found == [("a", "zh", False), ("b", "en", True)]
+    found = [(each.name, each.needs_fault) for each in load_scripts(tmp_path)]
+    assert found == [("a", False), ("b", True)]
 
 
 @pytest.mark.parametrize(
