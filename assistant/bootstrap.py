@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from assistant.domains import claim_store, find_domain
 from assistant.engine.core.errors import AssistantError
-from assistant.engine.core.plan import Request
+from assistant.engine.core.plan import Step
 from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.tools import ToolContext
 from assistant.engine.importing.attributes import attribute_headers
@@ -84,7 +84,7 @@ def open_runner(
     *,
     domain: Domain | None = None,
     storage: Storage | None = None,
-    before_step: Callable[[Request, ToolContext], None] | None = None,
+    before_step: Callable[[Step, ToolContext], None] | None = None,
 ) -> "Runner":
     """Put the assistant together. Tests and demos pass in the parts that they change."""
     # These bring in LangGraph, which `import` and `export` should not wait for.

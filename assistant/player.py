@@ -17,7 +17,6 @@ from assistant.agent.runner import Runner
 from assistant.bootstrap import Parts, open_model, open_runner
 from assistant.engine.core.deadline import Deadline
 from assistant.engine.core.errors import AssistantError, PassingFault
-from assistant.engine.core.plan import Request
 from assistant.engine.domain.demo_store import open_demo
 from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.tools import ToolContext
@@ -45,7 +44,7 @@ class Faults:
         with self._lock:
             self._left = [fault] * fault.times if fault else []
 
-    def __call__(self, _request: Request, context: ToolContext) -> None:
+    def __call__(self, _step: object, context: ToolContext) -> None:
         with self._lock:
             if not self._left:
                 return

@@ -47,7 +47,7 @@ def routes(site: Site) -> APIRouter:
     return router
 
 
-def _held(visit: Visit, exchange: Exchange) -> list[tuple[Table, plan.Request | None]]:
+def _held(visit: Visit, exchange: Exchange) -> list[tuple[Table, plan.Step | None]]:
     """The tables as the result cache has them while it does, and as the reply has them after."""
     results = filter(None, map(visit.runner.services.results.get, exchange.results))
     held = [(table, result.abridged) for result in results for table in result.tables]
@@ -62,7 +62,7 @@ def _whole(visit: Visit, exchange: Exchange, number: int) -> Table | None:
     if not 0 <= number < len(held):
         return None
     table, abridged = held[number]
-    if abridged is None:
+    if not isinstance(abridged, plan.Request):
         return table
     with (
         suppress(Refusal, DeadlineExceeded, PassingFault),

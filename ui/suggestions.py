@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 
+from assistant.engine.core.algebra import Change, FieldOf, Holds, MeasureOf, parts
 from assistant.engine.core.errors import DeadlineExceeded, PassingFault, Refusal
-from assistant.engine.core.plan import Request
+from assistant.engine.core.plan import LOOKUP, QUERY, Request, Step
 from assistant.engine.core.reply import Language
 from assistant.engine.core.result import Result
 from assistant.engine.domain import small_talk
+from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.tools import ToolContext
 from assistant.engine.memory.tiers import Focus
+from assistant.engine.queries.flat import as_query
 from assistant.engine.storage.transcript import Exchange
 from ui.site import Visit
 
@@ -53,13 +56,13 @@ def next_questions(visit: Visit, turns: Sequence[Exchange]) -> list[str]:
     names: dict[str, object] = {name: naming.name(name, key) for name, key in about.items()}
     for role, key in subject.roles.items():
         names[role] = naming.name(services.domain.roles[role], key)
-    if subject.quantity:
+    if isinstance(subject, Request) and subject.quantity:
         names["quantity"] = subject.quantity
 
     suggested = focus.suggestion and f"suggested.{focus.suggestion.tool}"
-    already = {*request.group_by, *request.model_dump(exclude_defaults=True)}
+    topics, already = _topics(request, services.domain)
     found = []
-    for topic in (suggested, request.condition, *request.measures, request.record, request.tool):
+    for topic in (suggested, *topics):
         for template in services.domain.templates:
             start, _, name = template.rpartition(".")
             if start == f"next.{topic}" and name not in already:
@@ -67,6 +70,19 @@ def next_questions(visit: Visit, turns: Sequence[Exchange]) -> list[str]:
                     found.append(words.say(template, **names))
     asked = {turn.message for turn in turns}
     return [question for question in dict.fromkeys(found) if question not in asked][:_MOST_NEXT]
+
+
+def _topics(step: Step, domain: Domain) -> tuple[list[str], set[str]]:
+    """What a step is about, and the groupings and parts that it already has."""
+    if isinstance(step, Request) and step.tool not in (QUERY, LOOKUP):
+        return [step.tool], {*step.group_by, *step.stored()}
+    query = as_query(step, domain)
+    inner = list(parts(query))
+    topics = [each.name for each in inner if isinstance(each, Holds)]
+    topics += [each.name for each in inner if isinstance(each, MeasureOf)]
+    topics += [each.record for each in inner if isinstance(each, FieldOf)]
+    compares = ["compare"] if any(isinstance(each, Change) for each in inner) else []
+    return topics or list(query.by[:1]), {*query.by, *query.stored(), *compares}
 
 
 def reading(visit: Visit, language: Language) -> AbstractContextManager[ToolContext]:

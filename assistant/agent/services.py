@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 
 from assistant.engine.chat_model.checking import Checker
 from assistant.engine.chat_model.writer import Writer
-from assistant.engine.core.plan import Request
+from assistant.engine.core.plan import Step
 from assistant.engine.core.reply import Language
 from assistant.engine.core.turn import DEFAULT_USER, Turn
 from assistant.engine.core.wording import Wording
@@ -57,7 +57,7 @@ class Services:
     # Whole tables for the page's downloads. The state holds only the rows that a reply shows.
     results: ResultCache = field(default_factory=ResultCache)
     # Called before each step. Demos and tests pass faults in through it.
-    before_step: Callable[[Request, ToolContext], None] | None = None
+    before_step: Callable[[Step, ToolContext], None] | None = None
     # With a chat model as the planner: the planner to fall back on, and the model as a writer.
     standby: Planner | None = None
     writer: Writer | None = None

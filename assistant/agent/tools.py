@@ -9,7 +9,7 @@ from sqlalchemy import event
 from assistant.agent.services import Services
 from assistant.engine.core.deadline import Deadline
 from assistant.engine.core.errors import DeadlineExceeded, InvalidPlan, PassingFault, Refusal
-from assistant.engine.core.plan import DOCUMENTS, LOOKUP, OWN_TOOL, QUERY, SAY, Json, Request
+from assistant.engine.core.plan import DOCUMENTS, LOOKUP, OWN_TOOL, QUERY, SAY, Json, Request, Step
 from assistant.engine.core.reply import Language
 from assistant.engine.core.result import Passage, Result
 from assistant.engine.core.turn import Turn
@@ -24,7 +24,7 @@ from assistant.engine.queries.query import run_query
 
 
 def run_tool(
-    request: Request,
+    request: Step,
     language: Language,
     turn: Turn,
     services: Services,
@@ -32,6 +32,7 @@ def run_tool(
     every_row: bool = False,
 ) -> Result:
     """Every tool runs on a read-only connection here. A writing tool only previews its change."""
+    assert isinstance(request, Request)
     if request.tool == OWN_TOOL:
         # The tag keeps the words of any model inside the tool out of the message stream.
         output = services.own_tools[request.text].invoke(request.arguments, {"tags": ["nostream"]})

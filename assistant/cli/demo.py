@@ -7,8 +7,7 @@ from rich.table import Table
 
 from assistant.bootstrap import load_domain
 from assistant.cli.printing import plain, set_reply
-from assistant.engine.core.errors import AssistantError
-from assistant.engine.domain.validation import unknown_name
+from assistant.engine.core.errors import AssistantError, unknown_name
 from assistant.engine.evaluation.checks import Played
 from assistant.engine.evaluation.scripts import Script, load_demos
 from assistant.settings import Settings

@@ -8,8 +8,7 @@ from rich.table import Table
 
 from assistant.bootstrap import load_domain, open_runner
 from assistant.cli.printing import plain
-from assistant.engine.core.errors import AssistantError
-from assistant.engine.domain.validation import unknown_name
+from assistant.engine.core.errors import AssistantError, unknown_name
 from assistant.engine.evaluation.scorecard import Scorecard, Share, run_case, score
 from assistant.engine.evaluation.scripts import Script, load_golden
 from assistant.player import open_baseline, open_player

@@ -13,10 +13,9 @@ from types import ModuleType
 
 from sqlalchemy import ColumnCollection
 
-from assistant.engine.core.errors import AssistantError, DeclarationError
+from assistant.engine.core.errors import AssistantError, DeclarationError, unknown_name
 from assistant.engine.domain.checks import check_domain
 from assistant.engine.domain.domain import Domain
-from assistant.engine.domain.validation import unknown_name
 from assistant.engine.storage.home import make_writable
 
 _ENTRY = "__init__.py"

@@ -9,8 +9,10 @@ from assistant.agent.nodes.faults import fault_of
 from assistant.agent.services import Services
 from assistant.agent.state import State, Step
 from assistant.agent.tools import run_tool
+from assistant.engine.core import plan
+from assistant.engine.core.algebra import Query
 from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import CONFIRM, Plan, Request
+from assistant.engine.core.plan import CONFIRM, Plan
 from assistant.engine.core.result import Result
 from assistant.engine.core.turn import Turn
 from assistant.engine.domain.actions import apply_proposal
@@ -43,7 +45,7 @@ def query_sql(state: Step, runtime: Runtime[Context], *, services: Services) -> 
     return {"tool_results": {str(index): kept.stored()}, "seconds": turn.seconds}
 
 
-def _narrowed(request: Request, state: State, services: Services) -> Request:
+def _narrowed(request: plan.Step, state: State, services: Services) -> plan.Step:
     """Fill in the entities that an earlier step found."""
     if request.after is None:
         return request
@@ -52,6 +54,8 @@ def _narrowed(request: Request, state: State, services: Services) -> Request:
     if not keys:
         raise Refusal(services.words(state["language"]).say("plan.nothing_found"))
     narrowed = request.but(include={**request.include, dimension: tuple(keys)}, after=None)
+    if isinstance(narrowed, Query) and len(keys) == 1:
+        return narrowed  # A rank of one row has no effect, but the planner could not know that.
     validate(narrowed, services.domain)
     return narrowed
 

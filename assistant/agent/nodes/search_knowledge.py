@@ -7,15 +7,17 @@ from assistant.agent.nodes.faults import fault_of
 from assistant.agent.services import Services
 from assistant.agent.state import State, Step
 from assistant.agent.tools import search_documents
-from assistant.engine.core.plan import Plan
+from assistant.engine.core.plan import Plan, Request
 
 
 def search_knowledge(state: Step, runtime: Runtime[Context], *, services: Services) -> State:
     turn, index = begin("search_knowledge", state, runtime, services), state["index"]
     plan, language = Plan.model_validate(state["current_plan"]), state["language"]
+    request = plan.steps[index]
+    assert isinstance(request, Request)
     try:
         result, passages = turn.deadline.run(
-            lambda: search_documents(plan.steps[index], language, turn, services, plan.doubtful)
+            lambda: search_documents(request, language, turn, services, plan.doubtful)
         )
     except Exception as error:
         return {"faults": {str(index): fault_of(error, turn)}, "seconds": turn.seconds}

@@ -59,7 +59,8 @@ def _plan(planner: Planner, state: State, services: Services, turn: Turn) -> Sta
         validate_plan(plan, services.domain)
     turn.log("plan", plan=plan.stored())
     # "Always answer in Chinese" holds from its own reply on.
-    chosen = (step.text for step in plan.steps if step.tool == REMEMBER and step.fields)
+    calls = (step for step in plan.steps if isinstance(step, Request))
+    chosen = (call.text for call in calls if call.tool == REMEMBER and call.fields)
     language = cast(Language, next(chosen, "") or state["language"])
     return {"current_plan": plan.stored(), "language": language, "failure": None}
 

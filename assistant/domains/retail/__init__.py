@@ -3,10 +3,11 @@
 from assistant.kit import Domain, shipped
 
 from .actions import ACTIONS
+from .conditions import CONDITIONS
 from .demo import fill
-from .facts import DIMENSIONS
+from .facts import DAY_LIMITS, DIMENSIONS
 from .imports import IMPORTS
-from .measures import CONDITIONS, MEASURES
+from .measures import MEASURES
 from .records import RECORDS
 from .tables import SCHEMA
 from .tools import REPORTS, TOOLS
@@ -19,6 +20,7 @@ DOMAIN = Domain(
     measures=MEASURES,
     conditions=CONDITIONS,
     records=RECORDS,
+    day_limits=DAY_LIMITS,
     tools=(*TOOLS, *ACTIONS),
     reports=REPORTS,
     imports=IMPORTS,

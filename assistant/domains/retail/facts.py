@@ -7,7 +7,7 @@ from assistant.kit import Dimension, Expression, Fact
 from .tables import locations, products, purchase_orders, sales, stock, suppliers, transfers
 
 DEMAND_DAYS = 28
-DEAD_DAYS = 90
+DAY_LIMITS = {"demand": DEMAND_DAYS, "dead": 90, "overstock": 90, "abc": 90}
 
 DIMENSIONS = (
     Dimension(
@@ -47,10 +47,15 @@ def outstanding(lines: Table) -> Expression:
 
 _ordered, _in_transit = outstanding(purchase_orders), outstanding(transfers)
 incoming = union_all(
-    select(purchase_orders.c.sku, purchase_orders.c.location, _ordered.label("units")).where(
-        _ordered > 0
+    select(
+        purchase_orders.c.sku,
+        purchase_orders.c.location,
+        purchase_orders.c.promised,
+        _ordered.label("units"),
+    ).where(_ordered > 0),
+    select(transfers.c.sku, transfers.c.to_location, transfers.c.expected, _in_transit).where(
+        _in_transit > 0
     ),
-    select(transfers.c.sku, transfers.c.to_location, _in_transit).where(_in_transit > 0),
 ).subquery("incoming")
 
 _SHELF = {"product": stock.c.sku, "location": stock.c.location}
@@ -64,6 +69,7 @@ INCOMING = Fact(
     incoming,
     {"product": incoming.c.sku, "location": incoming.c.location},
     sources=(purchase_orders, transfers),
+    due=incoming.c.promised,
 )
 ORDERS = Fact(
     "orders",
@@ -76,6 +82,7 @@ ORDERS = Fact(
     },
     purchase_orders.c.ordered,
     continuous=False,
+    due=purchase_orders.c.promised,
 )
 TRANSFERS = Fact(
     "transfers",
@@ -88,4 +95,5 @@ TRANSFERS = Fact(
     transfers.c.shipped,
     roles={"from": transfers.c.from_location, "to": transfers.c.to_location},
     continuous=False,
+    due=transfers.c.expected,
 )

@@ -1,23 +1,12 @@
-"""What can be measured in a shop, and the conditions that staff ask about."""
+"""What can be measured in a shop."""
 
 from sqlalchemy import case, func, select, type_coerce
 
-from assistant.kit import Condition, Derived, Expression, Fact, Measure, Money, Scope, days_between
+from assistant.kit import Derived, Expression, Fact, Measure, Money, days_between
 
-from .facts import (
-    DEAD_DAYS,
-    DEMAND_DAYS,
-    INCOMING,
-    ORDERS,
-    SALES,
-    STOCK,
-    STORE_STOCK,
-    TRANSFERS,
-    available,
-    incoming,
-    outstanding,
-)
-from .tables import products, sales, stock, transfers
+from .conditions import is_delivered, is_sale_of_stockout
+from .facts import INCOMING, ORDERS, SALES, STOCK, STORE_STOCK, available, incoming, outstanding
+from .tables import products, sales, stock
 from .tables import purchase_orders as orders
 
 
@@ -33,19 +22,15 @@ def _stocked(group_by: tuple[str, ...]) -> Fact:
     return STORE_STOCK if {"location", "region", "kind"} & set(group_by) else STOCK
 
 
-def _delivered(_scope: Scope) -> Expression:
-    return orders.c.received.is_not(None)
-
-
-def _is_dead(scope: Scope) -> Expression:
-    period = scope.request.period or scope.last_days(DEAD_DAYS)
-    sold = select(sales.c.sku).where(
-        sales.c.sku == stock.c.sku,
-        sales.c.date.between(period.start, period.end),
-        sales.c.quantity > 0,
-        *scope.filters(SALES),
-    )
-    return (stock.c.on_hand > 0) & ~sold.exists()
+def _abc_classes(revenues: list[float]) -> list[str]:
+    """A runs through the product that reaches 80% of the revenue, and B through 95%."""
+    classes, total, before = ["C"] * len(revenues), sum(revenues), 0.0
+    for index in sorted(range(len(revenues)), key=lambda index: -revenues[index]):
+        if revenues[index] > 0:
+            reached = round(100 * before / total, 9) if total > 0 else 100
+            classes[index] = "A" if reached < 80 else "B" if reached < 95 else "C"
+        before += revenues[index]
+    return classes
 
 
 _case_pack = (
@@ -108,7 +93,7 @@ MEASURES = (
         sales.c.quantity,
         "ratio",
         aggregate="daily",
-        default_days=DEMAND_DAYS,
+        default_days="demand",
         population=_stocked,
     ),
     Measure(
@@ -118,7 +103,7 @@ MEASURES = (
         sales.c.revenue,
         "money",
         aggregate="daily",
-        default_days=DEMAND_DAYS,
+        default_days="demand",
     ),
     Measure(
         "gross_profit",
@@ -128,12 +113,70 @@ MEASURES = (
         "money",
         default_days=30,
     ),
+    Measure(
+        "cost_of_sales",
+        "Units sold at today's unit cost",
+        SALES,
+        _cost_of_sales,
+        "money",
+        default_days=30,
+    ),
+    Measure(
+        "lost_sales",
+        "Revenue lost each day to what is out of stock in stores now",
+        SALES,
+        _valued(sales.c.quantity, products.c.unit_price, sales.c.sku),
+        "money",
+        aggregate="daily",
+        where=is_sale_of_stockout,
+        default_days="demand",
+        higher_is_worse=True,
+        present=True,
+    ),
     Derived(
         "days_of_cover",
         "Available divided by daily demand",
         ("available", "daily_demand"),
         lambda units, demand: max(units, 0) / demand if demand > 0 else None,
         unit="day",
+    ),
+    Derived(
+        "weeks_of_cover",
+        "Days of cover, in weeks",
+        ("available", "daily_demand"),
+        lambda units, demand: max(units, 0) / demand / 7 if demand > 0 else None,
+        unit="week",
+        of="days_of_cover",
+    ),
+    Derived(
+        "sell_through",
+        "Units sold, as a percentage of those plus on hand",
+        ("units", "on_hand"),
+        lambda sold, held: 100 * sold / (sold + held) if sold + held > 0 else None,
+        "percent",
+    ),
+    Derived(
+        "stock_turn",
+        "A year's cost of sales over stock value",
+        ("cost_of_sales", "stock_value"),
+        lambda cost, value: cost / value if value > 0 else None,
+        default_days=365,
+    ),
+    Derived(
+        "gmroi",
+        "A year's gross profit over stock value",
+        ("gross_profit", "stock_value"),
+        lambda profit, value: profit / value if value > 0 else None,
+        default_days=365,
+    ),
+    Derived(
+        "abc_class",
+        "Each product's ABC class by revenue",
+        ("revenue",),
+        _abc_classes,
+        "text",
+        default_days="abc",
+        among="product",
     ),
     Derived(
         "average_price",
@@ -151,6 +194,13 @@ MEASURES = (
     ),
     Measure("purchased_units", "Units ordered from suppliers", ORDERS, orders.c.quantity),
     Measure(
+        "supplier_spend",
+        "Units ordered times unit cost",
+        ORDERS,
+        _valued(orders.c.quantity, products.c.unit_cost, orders.c.sku),
+        "money",
+    ),
+    Measure(
         "open_order_value",
         "Cost of the units still to come on purchase orders",
         ORDERS,
@@ -164,8 +214,9 @@ MEASURES = (
         days_between(orders.c.promised, orders.c.received),
         "ratio",
         aggregate="mean",
-        where=_delivered,
+        where=is_delivered,
         unit="day",
+        higher_is_worse=True,
     ),
     Measure(
         "on_time_rate",
@@ -177,7 +228,7 @@ MEASURES = (
         ),
         "percent",
         aggregate="mean",
-        where=_delivered,
+        where=is_delivered,
     ),
     Measure(
         "delivery_days",
@@ -186,65 +237,8 @@ MEASURES = (
         days_between(orders.c.ordered, orders.c.received),
         "ratio",
         aggregate="mean",
-        where=_delivered,
+        where=is_delivered,
         unit="day",
-    ),
-)
-
-_SHELF = ("product", "location")
-
-CONDITIONS = (
-    Condition(
-        "low",
-        "Available is at or under the reorder point",
-        STOCK,
-        lambda _: (available <= stock.c.reorder_point) | (available <= 0),
-        _SHELF,
-        ("available", "reorder_point"),
-        needs=func.coalesce(stock.c.reorder_point, case((available <= 0, 0))),
-    ),
-    Condition(
-        "out_of_stock",
-        "Available is 0 or less",
-        STOCK,
-        lambda _: available <= 0,
-        _SHELF,
-        ("available",),
-    ),
-    Condition(
-        "in_stock",
-        "Some is available",
-        STOCK,
-        lambda _: available > 0,
-        _SHELF,
-        ("on_hand", "available"),
-    ),
-    Condition(
-        "negative", "On hand is below 0", STOCK, lambda _: stock.c.on_hand < 0, _SHELF, ("on_hand",)
-    ),
-    Condition(
-        "dead",
-        "On hand, with no sale in the period (default 90 days)",
-        STOCK,
-        _is_dead,
-        ("product",),
-        ("on_hand", "stock_value"),
-        looks_back=(SALES, DEAD_DAYS),
-    ),
-    Condition(
-        "open", "An order line not yet received in full", ORDERS, lambda _: outstanding(orders) > 0
-    ),
-    Condition(
-        "overdue",
-        "An open order line promised before today",
-        ORDERS,
-        lambda scope: (outstanding(orders) > 0) & (orders.c.promised < scope.today),
-        needs=case((orders.c.promised.is_not(None) | (outstanding(orders) == 0), 1)),
-    ),
-    Condition(
-        "delivered", "An order line that has come", ORDERS, _delivered, dated_by=orders.c.received
-    ),
-    Condition(
-        "in_transit", "A transfer not yet received", TRANSFERS, lambda _: outstanding(transfers) > 0
+        higher_is_worse=True,
     ),
 )

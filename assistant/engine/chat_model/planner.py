@@ -14,12 +14,12 @@ from assistant.engine.chat_model.grounding import Grounding
 from assistant.engine.chat_model.prompts import Prompts
 from assistant.engine.chat_model.relevance import Relevance
 from assistant.engine.chat_model.schemas import ALWAYS_SHOWN, ASK, CODE_ONLY, tool_schemas
-from assistant.engine.core.errors import AssistantError, InvalidPlan
+from assistant.engine.core.errors import AssistantError, InvalidPlan, unknown_name
 from assistant.engine.core.plan import CONFIRM, MAX_STEPS, OWN_TOOL, SAY, Json, Plan, Request
 from assistant.engine.core.turn import Turn
 from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.naming import Naming
-from assistant.engine.domain.validation import unknown_name, validate_plan
+from assistant.engine.domain.validation import validate_plan
 from assistant.engine.memory.long_term import Memories
 from assistant.engine.mentions.reader import Reader
 from assistant.engine.planning.clause import Clause

@@ -53,6 +53,8 @@ def bucket(day: date, grain: str) -> str:
     """The key of the day's group. Keys sort in order of time."""
     if grain == "weekday":
         return str(day.weekday())
+    if grain == "weekpart":
+        return "weekend" if day.weekday() >= 5 else "weekdays"
     if grain == "quarter":
         return f"{day.year}-Q{(day.month + 2) // 3}"
     return containing(day, grain).start.isoformat()[: {"month": 7, "year": 4}.get(grain, 10)]

@@ -1,6 +1,10 @@
 """The faults that the engine tells apart, because each is handled differently."""
 
+from collections.abc import Collection
 from typing import Any
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 
 class AssistantError(Exception):
@@ -33,3 +37,10 @@ class DeadlineExceeded(Exception):
 
 class Refusal(Exception):
     """A request that is understood but cannot be met. The message is in the user's language."""
+
+
+def unknown_name(what: str, name: str, valid: Collection[str]) -> str:
+    """OSA counts two swapped letters as one slip."""
+    near = process.extractOne(name, list(valid), scorer=OSA.normalized_similarity, score_cutoff=0.5)
+    hint = f"Did you mean {near[0]!r}?" if near else f"Valid: {', '.join(sorted(valid)) or 'none'}."
+    return f"{name!r} is not a valid {what}. {hint}"

@@ -2,10 +2,11 @@
 
 import operator
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from assistant.engine.core.algebra import Query
 from assistant.engine.core.values import Comparison, Period, Value
 
 Json = dict[str, Any]
@@ -44,7 +45,7 @@ class Threshold(Value):
 
 
 class Request(Value):
-    """One step of a plan.
+    """A call of a tool, as one step of a plan.
 
     Every tool takes this one flat shape, so that a follow-up can carry its subject from one tool
     to the next: "how many are left" and then "when does more come". Things are given by key.
@@ -74,12 +75,16 @@ class Request(Value):
     after: int | None = Field(default=None, ge=0)
 
 
+# A stored step is read as a query if it can be. A flat request has parts that a query lacks.
+Step = Annotated[Query | Request, Field(union_mode="left_to_right")]
+
+
 class Question(Value):
     """A question back to the user, with the request that its answer completes."""
 
     text: str
     options: tuple[str, ...] = ()
-    draft: Request | None = None
+    draft: Step | None = None
     # What is missing from the draft: a dimension, a role, "quantity" or "period".
     slot: str | None = None
     # The key behind each option, when the options are things.
@@ -95,7 +100,7 @@ class Question(Value):
 class Plan(Value):
     """Steps to run, or a question to ask in their place."""
 
-    steps: tuple[Request, ...] = Field(default=(), max_length=MAX_STEPS)
+    steps: tuple[Step, ...] = Field(default=(), max_length=MAX_STEPS)
     question: Question | None = None
     # `remember` requests that the user did not ask for, to be written after the reply.
     learned: tuple[Request, ...] = ()

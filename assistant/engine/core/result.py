@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from assistant.engine.core.plan import Request
+from assistant.engine.core.plan import Step
 from assistant.engine.core.reply import MAX_TABLE_ROWS, Cell, Status, Table
 from assistant.engine.core.values import Value
 
@@ -37,7 +37,7 @@ class Result(Value):
     # Whole tables: the engine cuts them to size for the reply.
     tables: list[Table] = Field(default_factory=list)
     # Set when the rows and keys are only the start of a long list: the query that gives it all.
-    abridged: Request | None = None
+    abridged: Step | None = None
     chart: Chart | None = None
     # The things in the rows, in order, by dimension: what "the second one" refers to.
     keys: dict[str, list[str]] = Field(default_factory=dict)
@@ -45,7 +45,7 @@ class Result(Value):
     passages: list[Passage] = Field(default_factory=list)
     options: list[str] = Field(default_factory=list)
     # Advice that the next message can take up with "move it" or "order that".
-    suggestion: Request | None = None
+    suggestion: Step | None = None
     # From a writing tool: the JSON that its `apply` gets once the user has confirmed.
     change: dict[str, Any] | None = None
     # Where the result cache holds this result uncut.

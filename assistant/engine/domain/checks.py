@@ -16,17 +16,17 @@ from typing import get_args
 from sqlalchemy import ColumnElement, Date, select
 
 from assistant.engine.core import plan
-from assistant.engine.core.errors import DeclarationError
+from assistant.engine.core.errors import DeclarationError, unknown_name
 from assistant.engine.core.reply import Language
 from assistant.engine.core.wording import load_templates, read_toml
 from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.tools import Tool
-from assistant.engine.domain.validation import unknown_name
 from assistant.engine.queries.declarations import (
     TIME_GRAINS,
     Condition,
     Derived,
     Dimension,
+    Equals,
     Expression,
     Fact,
     Kind,
@@ -97,7 +97,7 @@ def _in_the_whole(domain: Domain) -> Mistakes:
 def _in_parts(
     domain: Domain,
 ) -> Iterator[tuple[Dimension | Fact | Measure | Derived | Condition | Record | Tool, Mistakes]]:
-    scope = Scope(plan.Request(tool=plan.QUERY), date.today(), domain.dimension)
+    scope = Scope(plan.Request(tool=plan.QUERY), date.today(), domain.dimension, domain.day_limits)
     measures = [each for each in domain.measures if isinstance(each, Measure)]
     on_facts: list[Measure | Condition | Record] = [*measures, *domain.conditions, *domain.records]
     yield from ((each, _dimension(each, domain)) for each in domain.dimensions)
@@ -108,7 +108,7 @@ def _in_parts(
             return  # What stands on a faulty fact cannot be judged.
     yield from ((each, _measure(each, scope)) for each in measures)
     yield from ((d, _derived(d, domain)) for d in domain.measures if isinstance(d, Derived))
-    yield from ((each, _restated(each, domain)) for each in domain.measures)
+    yield from ((each, _any_measure(each, domain)) for each in domain.measures)
     yield from ((each, _condition(each, scope, domain)) for each in domain.conditions)
     yield from ((each, _record(each, domain)) for each in domain.records)
     yield from ((each, _tool(each, domain)) for each in domain.tools)
@@ -150,6 +150,7 @@ def _measure(measure: Measure, scope: Scope) -> Mistakes:
 def _derived(derived: Derived, domain: Domain) -> Mistakes:
     yield from _among("kind", [derived.kind], get_args(Kind))
     yield from _among("measure", derived.inputs, domain.measure)
+    yield from _among("dimension", filter(None, [derived.among]), domain.dimension)
     names = list(domain.measure)
     later = names[names.index(derived.name) :]
     if any(name in later and isinstance(domain.measure[name], Derived) for name in derived.inputs):
@@ -160,7 +161,8 @@ def _derived(derived: Derived, domain: Domain) -> Mistakes:
         yield _Mistake("compute must take one argument for each input.")
 
 
-def _restated(measure: Measure | Derived, domain: Domain) -> Mistakes:
+def _any_measure(measure: Measure | Derived, domain: Domain) -> Mistakes:
+    yield from _day_limit(measure.default_days, domain)
     yield from _among("measure for of", filter(None, [measure.of]), domain.measure)
     if measure.of and not measure.unit:
         yield _Mistake(f"give the unit in which it restates {measure.of!r}.")
@@ -172,7 +174,15 @@ def _condition(condition: Condition, scope: Scope, domain: Domain) -> Mistakes:
     if bool(condition.grain) != bool(condition.shows):
         yield _Mistake("give both grain and shows, or neither.")
     yield from _inside(condition.fact, condition.needs, condition.dated_by)
-    yield from _test(condition, scope)
+    if isinstance(condition.where, Equals):
+        yield from _among("measure", [condition.where.measure], domain.measure)
+    else:
+        yield from _test(condition, scope)
+    yield from _day_limit(condition.looks_back and condition.looks_back[1], domain)
+
+
+def _day_limit(days: object, domain: Domain) -> Mistakes:
+    yield from _among("day limit", [days] if isinstance(days, str) else [], domain.day_limits)
 
 
 def _record(record: Record, domain: Domain) -> Mistakes:

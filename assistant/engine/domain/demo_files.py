@@ -10,8 +10,7 @@ from typing import Any
 from sqlalchemy import Column, Connection, Date, MetaData, String, Table, insert
 from sqlalchemy.exc import StatementError
 
-from assistant.engine.core.errors import DeclarationError
-from assistant.engine.domain.validation import unknown_name
+from assistant.engine.core.errors import DeclarationError, unknown_name
 
 
 def demo_from_csv(metadata: MetaData, folder: Path) -> Callable[[Connection, date], None]:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from assistant.engine.core.algebra import Filters
 from assistant.engine.core.plan import Request
 from assistant.engine.core.wording import Wording
 from assistant.engine.domain.catalogue import Catalogue
 from assistant.engine.domain.semantic_model import SemanticModel
+from assistant.engine.queries.declarations import DAY_FILTERS
 
 _MOST_NAMES = 3
 
@@ -23,11 +25,11 @@ class Describer:
             return self.words.say(template)
         return self.catalogue.name(dimension, key, self.words.language)
 
-    def describe(self, request: Request) -> str:
+    def describe(self, request: Filters | Request) -> str:
         """The request's filters in words, so that a reply can say what was understood."""
         parts = [
             self._included(name, request)
-            for name in self.domain.dimension
+            for name in (*self.domain.dimension, *DAY_FILTERS)
             if name in request.include
         ]
         for role, key in request.roles.items():
@@ -38,9 +40,10 @@ class Describer:
         ]
         return self.words.say("separator.clause").join(parts)
 
-    def _included(self, dimension: str, request: Request) -> str:
+    def _included(self, dimension: str, request: Filters | Request) -> str:
         """A template `scope.only.<dimension>` words the filter, as in "stores only"."""
-        names = self._things(dimension, request.include[dimension], dimension in request.group_by)
+        listed = isinstance(request, Request) and dimension in request.group_by
+        names = self._things(dimension, request.include[dimension], listed)
         template = f"scope.only.{dimension}"
         return self.words.say(template, names=names) if self.words.has(template) else names
 

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from assistant.engine.core.plan import QUERY, Request
+from assistant.engine.core.algebra import FieldOf, Holds, MeasureOf, Query, parts
+from assistant.engine.core.plan import QUERY, Step
 from assistant.engine.domain.describer import Describer
 from assistant.engine.domain.domain import Domain
 
@@ -11,13 +12,18 @@ from assistant.engine.domain.domain import Domain
 class Naming(Describer):
     domain: Domain
 
-    def summarise(self, request: Request) -> str:
+    def summarise(self, request: Step) -> str:
         """A whole request in a few words, with no figure from its result."""
-        asked = request.measures or request.fields or [request.record or request.tool]
-        names = [*filter(None, [request.condition]), *(each for each in asked if each != QUERY)]
+        if isinstance(request, Query):
+            named = (e.name for e in parts(request) if isinstance(e, MeasureOf | FieldOf | Holds))
+            names, text = list(dict.fromkeys([*named, *request.by])), ""
+        else:
+            asked = request.measures or request.fields or [request.record or request.tool]
+            names = [*filter(None, [request.condition]), *(e for e in asked if e != QUERY)]
+            text = request.text
         period = self.words.text(request.period) if request.period else ""
-        parts = [*map(self.words.label, names), self.describe(request), period, request.text]
-        return self.words.say("separator.clause").join(filter(None, parts)).replace("\n", " ")
+        said = [*map(self.words.label, names), self.describe(request), period, text]
+        return self.words.say("separator.clause").join(filter(None, said)).replace("\n", " ")
 
     def ask(self, ask: str) -> str:
         """What a label of the examples, such as `on_hand` or `product.unit_price`, is called."""

@@ -1,6 +1,7 @@
 """The part of a domain that queries and tools read: its tables, declarations and wording."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import get_args
@@ -11,7 +12,16 @@ from assistant.engine.core.plan import Request
 from assistant.engine.core.reply import Language
 from assistant.engine.core.shipped import shipped
 from assistant.engine.core.wording import Templates, load_templates
-from assistant.engine.queries.declarations import Condition, Derived, Dimension, Measure, Record
+from assistant.engine.queries.declarations import (
+    TIME_GRAINS,
+    Condition,
+    Derived,
+    Dimension,
+    Fact,
+    Measure,
+    Record,
+    reaches,
+)
 from assistant.engine.storage.schema import Schema
 
 
@@ -27,6 +37,8 @@ class SemanticModel:
     measures: tuple[Measure | Derived, ...] = ()
     conditions: tuple[Condition, ...] = ()
     records: tuple[Record, ...] = ()
+    # Numbers of days that its terms depend on, by name. The setting `day_limits` changes them.
+    day_limits: Mapping[str, int] = field(default_factory=dict, kw_only=True)
 
     @property
     def folders(self) -> tuple[Path, Path]:
@@ -66,6 +78,58 @@ class SemanticModel:
             for field in record.fields
             if field.dimension and field.name in record.fact.roles
         }
+
+    @cached_property
+    def groups(self) -> tuple[str, ...]:
+        """All that a query can have a row for, count, or aggregate over."""
+        return tuple(dict.fromkeys((*self.dimension, *self.record, *TIME_GRAINS)))
+
+    @cached_property
+    def facts(self) -> tuple[Fact, ...]:
+        """Every fact, with the lists of single entities first."""
+        lists = [each.fact for each in self.records if not each.has_lines]
+        lists += [
+            Fact(each.name, each.key.table, {each.name: each.key})
+            for each in self.dimensions
+            if not (each.via or each.exact or any(each.name in fact.dimensions for fact in lists))
+        ]
+        declared: list[Measure | Condition | Record]
+        declared = [*self.inputs(*self.measure), *self.conditions, *self.records]
+        return tuple(dict.fromkeys([*lists, *(each.fact for each in declared)]))
+
+    @cached_property
+    def reach(self) -> dict[Fact, frozenset[str]]:
+        """The dimensions, roles, records and time grains that each fact can be split by."""
+        return {fact: self.reached_by(fact) for fact in self.facts}
+
+    def reached_by(self, fact: Fact) -> frozenset[str]:
+        dimensions = (each.name for each in self.dimensions if reaches(fact, each))
+        records = (each.key for each in self.records if each.fact is fact)
+        grains = () if fact.date is None else TIME_GRAINS
+        return frozenset((*dimensions, *records, *fact.roles, *grains))
+
+    @cached_property
+    def measure_reach(self) -> dict[str, tuple[frozenset[str], bool]]:
+        """For each measure, what all of its inputs reach, and whether any of them has dates."""
+        found = {}
+        for name in self.measure:
+            each = [
+                self.reach[measure.fact].difference(TIME_GRAINS if measure.present else ())
+                for measure in self.inputs(name)
+            ]
+            found[name] = frozenset.intersection(*each), any("day" in one for one in each)
+        return found
+
+    @cached_property
+    def dated_things(self) -> frozenset[str]:
+        """The records and reference numbers that have dates of their own, as orders do."""
+        dated = [each for each in self.records if each.fact.date is not None]
+        numbers = (each.name for each in self.dimensions if each.exact)
+        return frozenset((*(r.name for r in dated), *(r.key for r in dated), *numbers))
+
+    def key_of(self, name: str) -> str:
+        """The dimension that a record's name stands for. Any other name stands for itself."""
+        return self.record[name].key if name in self.record else name
 
     @property
     def tables(self) -> list[FromClause]:

@@ -42,7 +42,7 @@ class ToolContext:
         return money(amount)
 
     def scope(self, request: Request) -> Scope:
-        return Scope(request, self.today, self.domain.dimension)
+        return Scope(request, self.today, self.domain.dimension, self.domain.day_limits)
 
 
 @dataclass(frozen=True, eq=False)

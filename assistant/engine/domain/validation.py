@@ -3,10 +3,8 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
-from assistant.engine.core.errors import InvalidPlan
+from assistant.engine.core.algebra import Query
+from assistant.engine.core.errors import InvalidPlan, unknown_name
 from assistant.engine.core.plan import (
     DOCUMENTS,
     FORGET,
@@ -18,8 +16,10 @@ from assistant.engine.core.plan import (
     SAY,
     Plan,
     Request,
+    Step,
 )
 from assistant.engine.domain.domain import Domain
+from assistant.engine.queries.checks import check_query
 from assistant.engine.queries.declarations import TIME_GRAINS, Fact, reaches
 
 _MEMORY_TOOLS = (REMEMBER, RECALL, FORGET)
@@ -78,14 +78,17 @@ def validate_plan(plan: Plan, domain: Domain) -> None:
         raise InvalidPlan(str(error), plan.stored()) from None
 
 
-def validate_step(request: Request, domain: Domain) -> None:
+def validate_step(request: Step, domain: Domain) -> None:
     validate(request, domain)
     if request.after is None and (missing := missing_parts(request, domain)):
         raise InvalidPlan(f"{request.tool} needs {', '.join(missing)}: ask the user")
 
 
-def validate(request: Request, domain: Domain) -> None:
+def validate(request: Step, domain: Domain) -> None:
     """Raise InvalidPlan, saying what would be valid, unless every part of the request is used."""
+    if isinstance(request, Query):
+        check_query(request, domain)
+        return
     shape = shape_of(request, domain)
     _require("filter", [*request.include, *request.exclude], shape.filters)
     _require("group_by", request.group_by, shape.groups)
@@ -109,8 +112,10 @@ def validate(request: Request, domain: Domain) -> None:
         raise InvalidPlan("thresholds, order and count need a group_by")
 
 
-def missing_parts(request: Request, domain: Domain) -> list[str]:
+def missing_parts(request: Step, domain: Domain) -> list[str]:
     """What the tool needs and the request lacks, which the user is then asked for."""
+    if isinstance(request, Query):
+        return []
     single = {name for name, keys in request.include.items() if len(keys) == 1}
     given = {*single, *request.roles, *(["quantity"] if request.quantity is not None else [])}
     return [part for part in shape_of(request, domain).needs if part not in given]
@@ -187,10 +192,3 @@ def _require(what: str, names: Iterable[str], valid: Collection[str]) -> None:
     for name in names:
         if name not in valid:
             raise InvalidPlan(unknown_name(what, name, valid))
-
-
-def unknown_name(what: str, name: str, valid: Collection[str]) -> str:
-    """OSA counts two swapped letters as one slip."""
-    near = process.extractOne(name, list(valid), scorer=OSA.normalized_similarity, score_cutoff=0.5)
-    hint = f"Did you mean {near[0]!r}?" if near else f"Valid: {', '.join(sorted(valid)) or 'none'}."
-    return f"{name!r} is not a valid {what}. {hint}"

@@ -10,6 +10,7 @@ from typing import Any, Self
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage
 from pydantic import Field
 
+from assistant.engine.core.algebra import Query
 from assistant.engine.core.plan import (
     CONFIRM,
     DOCUMENTS,
@@ -21,13 +22,14 @@ from assistant.engine.core.plan import (
     Plan,
     Question,
     Request,
+    Step,
 )
 from assistant.engine.core.reply import MAX_TABLE_ROWS
 from assistant.engine.core.result import Result
 from assistant.engine.core.values import Value
 
 # A step that has run.
-Done = tuple[Request, Result]
+Done = tuple[Step, Result]
 # These tools leave the subject of the conversation as it was.
 ASIDES = (SAY, REMEMBER, RECALL, FORGET)
 # A summary keeps how a thread began and what came last: those are what people go back to.
@@ -41,7 +43,7 @@ class PastTurn(Value):
     # The question's place among the thread's messages, from 1.
     sequence: int
     question: str
-    requests: tuple[Request, ...] = ()
+    requests: tuple[Step, ...] = ()
     answer: str = ""
 
 
@@ -49,7 +51,7 @@ class Summary(Value):
     """Prose about the older turns, and their requests in brief."""
 
     text: str = ""
-    requests: tuple[Request, ...] = ()
+    requests: tuple[Step, ...] = ()
 
     @classmethod
     def of(cls, messages: Sequence[AnyMessage]) -> Self:
@@ -64,9 +66,9 @@ class Summary(Value):
 class Focus(Value):
     """What "it", "those" and "the second one" point to."""
 
-    request: Request | None = None
+    request: Step | None = None
     keys: dict[str, list[str]] = Field(default_factory=dict)
-    suggestion: Request | None = None
+    suggestion: Step | None = None
     question: Question | None = None
     # Since `request`, the user has moved on in a message that was not understood.
     missed: bool = False
@@ -84,10 +86,17 @@ class Focus(Value):
         keys = {name: found[:MAX_TABLE_ROWS] for name, found in result.keys.items()}
         if request.tool == CONFIRM:
             return Focus(request=self.request, keys=keys)
-        record = request.include.get(request.record or "")
-        if record and self.request and self.request.include.get(request.record or "") == record:
+        name = _record_of(request)
+        record = request.include.get(name)
+        if record and self.request and self.request.include.get(name) == record:
             keys = self.keys | keys  # One more field of the same record.
         return Focus(request=request.but(after=None), keys=keys, suggestion=result.suggestion)
+
+
+def _record_of(step: Step) -> str:
+    if isinstance(step, Query):
+        return next((each.record for each in step.figures if each.kind == "field"), "")
+    return step.record or ""
 
 
 class Proposal(Value):
@@ -101,7 +110,7 @@ class Proposal(Value):
     def among(cls, steps: Sequence[Done]) -> Self | None:
         """A new proposal for the change that one of the steps has previewed."""
         for request, result in steps:
-            if (change := result.change) is not None:
+            if (change := result.change) is not None and isinstance(request, Request):
                 return cls(id=uuid.uuid4().hex, request=request, change=change, made=time.time())
         return None
 
@@ -144,7 +153,7 @@ def fold(
     recent: Sequence[AnyMessage],
     summary: Summary,
     limits: MemoryLimits,
-    describe: Callable[[Request], str],
+    describe: Callable[[Step], str],
 ) -> tuple[list[AnyMessage], Summary]:
     """Once there are too many recent messages, move all but the last few into the summary."""
     if len(recent) <= limits.recent_limit:
@@ -160,9 +169,9 @@ def fold(
     return list(kept), folded
 
 
-def _summarise_again(summary: Summary, chars: int, describe: Callable[[Request], str]) -> Summary:
+def _summarise_again(summary: Summary, chars: int, describe: Callable[[Step], str]) -> Summary:
     """Keep one request for each subject, in order of first mention, and half the room."""
-    by_subject: dict[str, Request] = {}
+    by_subject: dict[str, Step] = {}
     for request in summary.requests:
         by_subject.setdefault(str(sorted(request.include.items())), request)
     requests = list(by_subject.values())
@@ -173,6 +182,7 @@ def _summarise_again(summary: Summary, chars: int, describe: Callable[[Request],
     return Summary(text="\n".join(lines)[:chars], requests=tuple(requests))
 
 
-def _in_brief(request: Request) -> Request:
+def _in_brief(request: Step) -> Step:
     few = {name: keys for name, keys in request.include.items() if len(keys) <= _KEYS_IN_BRIEF}
-    return request.but(include=few, exclude={}, text=request.text[:80])
+    brief = request.but(include=few, exclude={})
+    return brief.but(text=brief.text[:80]) if isinstance(brief, Request) else brief

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
-from assistant.engine.core.errors import DeclarationError, InvalidPlan
+from assistant.engine.core.errors import DeclarationError, InvalidPlan, unknown_name
 from assistant.engine.core.plan import (
     DOCUMENTS,
     FORGET,
@@ -19,7 +19,7 @@ from assistant.engine.core.plan import (
     Request,
 )
 from assistant.engine.domain.domain import Domain
-from assistant.engine.domain.validation import shape_of, unknown_name
+from assistant.engine.domain.validation import shape_of
 from assistant.engine.queries.declarations import TIME_GRAINS
 
 # A follow-up that keeps the last request, and an example that teaches only the other labels.

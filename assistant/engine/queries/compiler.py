@@ -107,9 +107,11 @@ def clauses(
     if period and (date := _date(fact, condition)) is not None:
         found.append(date.between(period.start, period.end))
     if condition and condition.fact.name == fact.name:
+        assert callable(condition.where)
         found.append(condition.where(scope))
     elif condition:
         # "Sales of what is low": the condition is judged on its own fact, at its own grain.
+        assert callable(condition.where)
         matching = select(*(condition.fact.dimensions[name] for name in condition.grain)).where(
             *scope.filters(condition.fact), condition.where(scope)
         )

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
-from typing import Any, Literal
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Column, ColumnElement, FromClause, or_, select
 
@@ -13,7 +14,12 @@ from assistant.engine.core.values import Period
 
 Expression = ColumnElement[Any]
 Kind = Literal["number", "money", "ratio", "percent", "text", "date"]
-TIME_GRAINS = ("day", "week", "month", "quarter", "year", "weekday")
+TIME_GRAINS = ("day", "week", "month", "quarter", "year", "weekday", "weekpart")
+# The grains that can also be filters, with the days of the week that each key stands for.
+DAY_FILTERS: dict[str, dict[str, tuple[int, ...]]] = {
+    "weekday": {str(day): (day,) for day in range(7)},
+    "weekpart": {"weekdays": (0, 1, 2, 3, 4), "weekend": (5, 6)},
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +68,8 @@ class Fact:
     as_of: Expression | None = None
     # The tables behind `rows`, when it is a subquery. If all are empty, the fact is unknown.
     sources: tuple[FromClause, ...] = ()
+    # The date that a period in the future applies to, such as an order's promised date.
+    due: Expression | None = None
 
 
 @dataclass(frozen=True)
@@ -71,6 +79,7 @@ class Scope:
     request: Request
     today: date
     dimensions: Mapping[str, Dimension]
+    day_limits: Mapping[str, int] = field(default_factory=dict)
 
     def filters(self, fact: Fact) -> list[Expression]:
         """The clauses that keep the things that the request includes and does not exclude."""
@@ -82,8 +91,9 @@ class Scope:
         ]
         return clauses
 
-    def last_days(self, days: int) -> Period:
-        """The full days that end yesterday."""
+    def last_days(self, days: int | str) -> Period:
+        """The full days that end yesterday: a number of them, or the name of a day limit."""
+        days = self.day_limits[days] if isinstance(days, str) else days
         return Period(start=self.today - timedelta(days), end=self.today - timedelta(1))
 
     def root(self, name: str) -> str:
@@ -125,13 +135,18 @@ class Measure:
     aggregate: Literal["sum", "mean", "daily"] = "sum"
     where: Callable[[Scope], Expression] | None = None
     # The period when the request has none, in days ending yesterday. None means all dates.
-    default_days: int | None = None
+    # A string names one of the domain's `day_limits`.
+    default_days: int | str | None = None
     # Given the grouping, a fact whose things count as 0 when the measure has no row for them.
     population: Callable[[tuple[str, ...]], Fact] | None = None
     # With the unit "day", "over 2 weeks" means over 14.
     unit: str | None = None
     # The measure that this one restates in `unit`, as stock in cases restates stock in pieces.
     of: str | None = None
+    # Whether the highest is the worst, as with lateness.
+    higher_is_worse: bool = False
+    # It tells of the present, so it reads its `default_days` whatever period is asked for.
+    present: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,6 +161,19 @@ class Derived:
     kind: Kind = "ratio"
     unit: str | None = None
     of: str | None = None
+    higher_is_worse: bool = False
+    # Replaces the `default_days` of its inputs.
+    default_days: int | str | None = None
+    # A dimension whose entities are judged against each other, as in ABC classes. `compute` then
+    # takes a list for each input, with a value for each entity, and returns such a list.
+    among: str | None = None
+
+
+class Equals(NamedTuple):
+    """A condition's test on a measure that is not a number, such as a class."""
+
+    measure: str
+    value: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,14 +183,14 @@ class Condition:
     name: str
     description: str
     fact: Fact
-    where: Callable[[Scope], Expression]
+    where: Callable[[Scope], Expression] | Equals
     # How the matching rows are listed when the request does not say.
     grain: tuple[str, ...] = ()
     shows: tuple[str, ...] = ()
     # Rows where this is NULL cannot be judged. They are counted and reported.
     needs: Expression | None = None
     # A dated fact that the test reads, and over how many days unless the request has a period.
-    looks_back: tuple[Fact, int] | None = None
+    looks_back: tuple[Fact, int | str] | None = None
     # The date that a period applies to under this condition, when it is not the fact's own.
     dated_by: Expression | None = None
 
@@ -188,3 +216,17 @@ class Record:
     # The fields shown when none is asked for. Empty means all.
     shows: tuple[str, ...] = ()
     newest_first: bool = False
+
+    @cached_property
+    def field(self) -> dict[str, Field]:
+        return {each.name: each for each in self.fields}
+
+    @cached_property
+    def key(self) -> str:
+        """What a query's rows are grouped by when there is one for each record."""
+        return self.fields[0].dimension or self.name
+
+    @property
+    def has_lines(self) -> bool:
+        """Whether one record may have several rows, as an order has."""
+        return len(self.fact.dimensions) > 1 or not self.fields[0].dimension

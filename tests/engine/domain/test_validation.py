@@ -2,7 +2,7 @@
 
 import pytest
 
-from assistant.engine.domain.validation import unknown_name
+from assistant.engine.core.errors import unknown_name
 
 
 @pytest.mark.parametrize(

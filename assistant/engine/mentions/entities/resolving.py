@@ -2,10 +2,9 @@
 
 from datetime import date
 
-from assistant.engine.core.errors import InvalidPlan
+from assistant.engine.core.errors import InvalidPlan, unknown_name
 from assistant.engine.core.plan import Request
 from assistant.engine.domain.domain import Domain
-from assistant.engine.domain.validation import unknown_name
 from assistant.engine.mentions.reader import Reader
 
 _MOST_LISTED = 8
