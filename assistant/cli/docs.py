@@ -7,8 +7,9 @@ import click
 
 from assistant import bootstrap
 from assistant.engine.core.errors import AssistantError
-from assistant.engine.knowledge.base import KnowledgeBase, document_name
+from assistant.engine.knowledge.base import KnowledgeBase, Outcome, document_name
 from assistant.engine.knowledge.embeddings import load_embeddings, load_reranker
+from assistant.engine.knowledge.outline import printable
 from assistant.settings import Settings
 
 
@@ -31,17 +32,12 @@ def add(settings: Settings, paths: tuple[Path, ...]) -> None:
     with closing(bootstrap.open_own_storage(settings, domain)) as storage:
         base = KnowledgeBase(storage, embeddings, domain.folders, settings.chroma_url, reranker)
         outcomes = base.add(paths)
+        for each in outcomes:
+            _report(each)
         if any(each.sections for each in outcomes):
             base.prepare()
     if not outcomes:
-        raise AssistantError(f"There are no files in {', '.join(map(str, paths))}.")
-    for each in outcomes:
-        if each.status == "failed":
-            click.echo(f"Could not add {each.name}: {each.reason}", err=True)
-        elif each.status == "skipped":
-            click.echo(f"Skipped {each.name}: {each.reason}", err=True)
-        else:
-            click.echo(f"{each.status.capitalize()}: {each.name}, {_sections(each.sections)}")
+        raise AssistantError(f"There are no files in {printable(', '.join(map(str, paths)))}.")
     if any(each.status == "failed" for each in outcomes) or not any(e.sections for e in outcomes):
         raise click.exceptions.Exit(1)
 
@@ -54,7 +50,9 @@ def list_documents(settings: Settings) -> None:
     with closing(bootstrap.open_current_storage(settings, domain)) as storage:
         found = KnowledgeBase(storage, None, domain.folders).documents()
     for each in found:
-        click.echo(f"{each.name}\t{_sections(each.sections)}\tadded {each.added:%Y-%m-%d}")
+        click.echo(
+            f"{printable(each.name)}\t{_sections(each.sections)}\tadded {each.added:%Y-%m-%d}"
+        )
     if not found:
         click.echo("There are no documents. Add some with `assistant docs add PATH`.")
 
@@ -67,16 +65,26 @@ def remove(settings: Settings, names: tuple[str, ...]) -> None:
     domain = bootstrap.load_domain(settings)
     with closing(bootstrap.open_own_storage(settings, domain)) as storage:
         base = KnowledgeBase(storage, None, domain.folders)
-        present = [each.name for each in base.documents()]
+        # A document stored by an earlier release may have escape codes in its name.
+        stored = {printable(each.name): each.name for each in base.documents()}
         wanted = list(dict.fromkeys(document_name(Path(name)) for name in names))
-        if unknown := [name for name in wanted if name not in present]:
+        if unknown := [name for name in wanted if name not in stored]:
             raise AssistantError(
                 f"You have added no document named {', '.join(unknown)}, so nothing was removed. "
-                f"Yours are: {', '.join(present) or 'none'}."
+                f"Yours are: {', '.join(stored) or 'none'}."
             )
         for name in wanted:
-            base.remove(name)
+            base.remove(stored[name])
             click.echo(f"Removed: {name}")
+
+
+def _report(outcome: Outcome) -> None:
+    if outcome.status == "failed":
+        click.echo(f"Could not add {outcome.name}: {outcome.reason}", err=True)
+    elif outcome.status == "skipped":
+        click.echo(f"Skipped {outcome.name}: {outcome.reason}", err=True)
+    else:
+        click.echo(f"{outcome.status.capitalize()}: {outcome.name}, {_sections(outcome.sections)}")
 
 
 def _sections(count: int) -> str:

@@ -15,9 +15,9 @@ from assistant.engine.core.deadline import Deadline
 from assistant.engine.core.errors import AssistantError
 from assistant.engine.core.result import Passage
 from assistant.engine.knowledge.chunks import Hit, split
-from assistant.engine.knowledge.embeddings import Reranker
+from assistant.engine.knowledge.embeddings import Reranker, wait_for_models
 from assistant.engine.knowledge.loaders import READERS, UNKNOWN_KIND, read_document
-from assistant.engine.knowledge.outline import Section
+from assistant.engine.knowledge.outline import Section, printable
 from assistant.engine.knowledge.quoting import quote
 from assistant.engine.knowledge.vectors import Vectors, digest
 from assistant.engine.storage.home import Storage
@@ -73,6 +73,7 @@ class KnowledgeBase:
     ) -> None:
         self._database = storage.state
         self._folders = folders
+        self._embeddings = embeddings
         self._reranker = reranker
         owner = f"{storage.state.url} {storage.folder.name}"
         index = storage.folder / "chroma"
@@ -95,11 +96,12 @@ class KnowledgeBase:
                     raise AssistantError(f"{first} has the same name. Rename one of them.")
                 outcomes.append(self._store(name, read_document(path)))
             except AssistantError as error:
-                outcomes.append(Outcome(name, "failed", reason=str(error)))
+                outcomes.append(Outcome(name, "failed", reason=printable(str(error))))
         return outcomes
 
     def prepare(self) -> None:
-        """Download the models and index the documents now. Otherwise the first question does."""
+        """Wait for the models and index the documents. A question never waits for a download."""
+        wait_for_models(self._embeddings, self._reranker)
         self._ranker().prepare(Deadline(_INDEXING_SECONDS))
 
     def documents(self) -> list[Document]:
@@ -156,15 +158,15 @@ class KnowledgeBase:
                     chunk
                     for row in connection.execute(in_order.add_columns(documents.c.sections))
                     for section in row.sections
-                    for chunk in split(row.name, Section.model_validate(section))
+                    for chunk in split(printable(row.name), Section.model_validate(section))
                 ]
                 self._loaded = version, Ranker(chunks, self._folders, self._vectors, self._reranker)
             return self._loaded[1]
 
 
 def document_name(path: Path) -> str:
-    """The file's name, spelt the same on every file system."""
-    return unicodedata.normalize("NFC", path.name.encode(errors="replace").decode())
+    """The file's name, spelt the same on every file system, and safe to print."""
+    return printable(unicodedata.normalize("NFC", path.name.encode(errors="replace").decode()))
 
 
 def _files(path: Path) -> list[Path]:

@@ -15,7 +15,7 @@ LIST_ITEM = re.compile(r"[-*+•·▪●◦]\s|\d{1,2}[.)]\s|\d{1,2}[、）]|[(�
 _MARKED_HEADING = re.compile(r"(#{1,6})(?:\s+|(?=[\u3400-\u9fff]))(.+?)[\s#]*")
 _RULE = re.compile(r"[-=_*+|:\s]{3,}|(```|~~~).*")
 _COLUMN_GAP = re.compile(r"\s*\t\s*| {3,}")
-_ENDED = re.compile(r"[.!?:。！？：；][\"'”’)）]*$")
+ENDED = re.compile(r"[.!?:。！？：；][\"'”’)）]*$")
 _NOT_A_HEADING = re.compile(r"[.!:;,。！：；，]$|[:：，。]|\d\s*%|[$¥€£]")
 _HIDDEN = re.compile(r"\A---\n(?:\w[\w-]*:.*\n(?:[ -].*\n)*)+---\n|<!--(?s:.*?)-->")
 _MARKUP = (
@@ -26,10 +26,11 @@ _MARKUP = (
     (re.compile(r"\\([|*_#\[\]])"), r"\1"),
 )
 _INVISIBLE = re.compile(
-    r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
+    r"\x1b\[[\d;?]*[A-Za-z]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
+    r"|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
 )
 _WIDEST_HEADING = 56
-_NARROWEST_WRAP = 40
+NARROWEST_WRAP = 40
 # Under any heading that is marked as one.
 _GUESSED_LEVEL = 7
 
@@ -86,6 +87,11 @@ def join_wrapped(first: str, second: str) -> str:
     return first + ("" if chinese else " ") + second
 
 
+def printable(text: str) -> str:
+    """On one line, and with no escape codes for a terminal to obey."""
+    return re.sub(r"[\t-\r\x85\u2028\u2029]", " ", _INVISIBLE.sub("", text))
+
+
 def width(text: str) -> int:
     """Roughly how much a text says: a Chinese character counts as two letters."""
     return len(text) + len(CJK.findall(text))
@@ -106,7 +112,7 @@ def _parts(text: str) -> Iterator[_Heading | Block]:
         elif table := _table(lines, at):
             rows, end = table
             yield rows
-        elif re.fullmatch(r"={3,}|-{3,}", following) and not _ENDED.search(line):
+        elif re.fullmatch(r"={3,}|-{3,}", following) and not ENDED.search(line):
             yield _Heading(1 if following[0] == "=" else 2, _plain(line))
         elif (not marked or re.fullmatch(r"\*\*[^*]+\*\*", line)) and _looks_like_heading(
             lines, at
@@ -152,8 +158,8 @@ def _looks_like_heading(lines: list[str], at: int) -> bool:
     if lines[at - 1] and LIST_ITEM.match(line) and LIST_ITEM.match(lines[at - 1]):
         return False
     after = next((lines[n] for n in range(at + 1, len(lines)) if lines[n]), "")
-    prose = width(after) >= _NARROWEST_WRAP or _ENDED.search(after) or len(_cells(after)) > 1
-    wrapped = lines[at + 1] and (after[0].islower() or width(line) >= _NARROWEST_WRAP)
+    prose = width(after) >= NARROWEST_WRAP or ENDED.search(after) or len(_cells(after)) > 1
+    wrapped = lines[at + 1] and (after[0].islower() or width(line) >= NARROWEST_WRAP)
     return not wrapped and bool(prose or (after and not any(lines[:at])))
 
 
@@ -162,9 +168,9 @@ def _runs_on(lines: list[str], at: int) -> bool:
     line, before = lines[at], lines[at - 1]
     if not line or line[0] == "#" or LIST_ITEM.match(line) or _RULE.fullmatch(line):
         return False
-    if _ENDED.search(before) or len(_cells(line)) > 1:
+    if ENDED.search(before) or len(_cells(line)) > 1:
         return False
-    return line[0].islower() or width(before) >= _NARROWEST_WRAP
+    return line[0].islower() or width(before) >= NARROWEST_WRAP
 
 
 def _plain(text: str) -> str:

@@ -1,7 +1,6 @@
 """Runs a BERT-style model from the Hugging Face Hub on ONNX Runtime, with no PyTorch."""
 
 import json
-import logging
 import os
 import tempfile
 from pathlib import Path
@@ -9,26 +8,23 @@ from typing import Any, cast
 
 import numpy as np
 import onnxruntime
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from numpy.typing import NDArray
 from safetensors import safe_open
 from tokenizers import Tokenizer, Truncation
 
 Floats = NDArray[np.float32]
-_log = logging.getLogger(__name__)
-_MOST_TOKENS = 256
 _MOST_THREADS = 4
 
 
 class Transformer:
     """Reads one text at a time. Nothing is padded, and a caller can stop between two texts."""
 
-    def __init__(self, repository: str, cache: Path) -> None:
-        config = json.loads(_fetch(repository, "config.json").read_text(encoding="utf-8"))
-        weights = _fetch(repository, "model.safetensors")
-        tokenizer = Tokenizer.from_file(_fetch(repository, "tokenizer.json"))
+    def __init__(self, folder: Path, cache: Path, most_tokens: int) -> None:
+        config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+        weights = folder / "model.safetensors"
+        tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
         tokenizer.padding = None
-        tokenizer.truncation = Truncation(max_length=_MOST_TOKENS)
+        tokenizer.truncation = Truncation(max_length=most_tokens)
         self._tokenizer = tokenizer.compile()
         self._weights = cast(Any, safe_open(weights, framework="numpy"))
         # RoBERTa names its weights under a prefix, and counts positions from after the padding.
@@ -40,7 +36,7 @@ class Transformer:
             self.weight(f"{prefix}embeddings.position_embeddings.weight")[first_position:]
             + self.weight(f"{prefix}embeddings.token_type_embeddings.weight")[0]
         )
-        graph = cache / "models" / f"{weights.parent.name}.onnx"
+        graph = cache / "models" / f"{folder.name}.onnx"
         if not graph.exists():
             from assistant.engine.knowledge.onnx_graph import build_graph
 
@@ -61,16 +57,6 @@ class Transformer:
         tokens = np.stack([self._words[each] for each in ids]) + self._positions[: len(ids)]
         states: Floats = self._session.run(None, {"tokens": tokens})[0]
         return states
-
-
-def _fetch(repository: str, file: str) -> Path:
-    """A file already downloaded is used as it is, so that a start never waits for the network."""
-    cached = try_to_load_from_cache(repository, file)
-    if isinstance(cached, str):
-        return Path(cached)
-    if file.endswith(".safetensors"):
-        _log.warning("Downloading %s. This happens once.", repository)
-    return Path(hf_hub_download(repository, file))
 
 
 def _write_whole(path: Path, content: bytes) -> None:

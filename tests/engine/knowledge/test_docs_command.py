@@ -36,3 +36,14 @@ def test_one_unknown_name_removes_nothing(docs, folder):
     assert removed.exit_code == 1
     assert "no document named lones.md" in removed.stderr
     assert names(docs("list")) == ["loans.md", "馆舍.md"]
+
+
+def test_file_names_are_printed_without_their_escape_codes(docs, tmp_path):
+    (folder := tmp_path / "odd").mkdir()
+    (folder / "a\x1b]0;title\x07\x1b[2J.md").write_text("Dogs wait outside.")
+    (folder / "b\x1b]0;title\x07\nc.md").write_text("")
+    added = docs("add", folder)
+    assert added.stdout == "Added: a.md, 1 section\n"
+    assert added.stderr == "Could not add b c.md: it has no text.\n"
+    assert names(docs("list")) == ["a.md"]
+    assert docs("remove", "a.md").stdout == "Removed: a.md\n"

@@ -9,11 +9,7 @@ import pytest
 
 from assistant.engine.core.deadline import Deadline
 from assistant.engine.core.errors import AssistantError
-from assistant.engine.knowledge.embeddings import (
-    BuiltinEmbeddings,
-    load_embeddings,
-    load_reranker,
-)
+from assistant.engine.knowledge.embeddings import load_embeddings, load_reranker, wait_for_models
 from assistant.settings import Settings
 
 # Made from the same weights, at full precision, by embed-anything 0.7.1, which runs on Candle.
@@ -28,6 +24,7 @@ needs_models = pytest.mark.skipif(
 def test_the_builtin_embedder_matches_an_independent_implementation():
     reference = json.loads(REFERENCE.read_text(encoding="utf-8"))
     embeddings = load_embeddings("builtin", Settings().cache)
+    assert wait_for_models(embeddings)
     vectors = embeddings.embed_documents(list(reference))
     cosines = [np.dot(*pair) for pair in zip(vectors, reference.values(), strict=True)]
     assert cosines == pytest.approx([1, 1, 1], abs=0.01)
@@ -36,22 +33,24 @@ def test_the_builtin_embedder_matches_an_independent_implementation():
 @needs_models
 def test_the_builtin_reranker_tells_an_answer_from_a_passage_on_the_same_subject():
     reranker = load_reranker("builtin", Settings().cache)
+    assert wait_for_models(reranker)
     question = "when does the library open"
     beside_the_point = reranker(question, "The library has 9,000 books. " * 99)
     assert reranker(question, "图书馆每天早上九点开门。") > 0 > beside_the_point
 
 
-@pytest.mark.parametrize(
-    "load",
-    [
-        lambda cache: BuiltinEmbeddings(cache, "not a model's name"),
-        lambda cache: load_embeddings("nobody:nothing", cache),
-    ],
-)
+@needs_models
+def test_the_builtin_reranker_reads_a_full_chinese_chunk_to_its_end():
+    reranker = load_reranker("builtin", Settings().cache)
+    assert wait_for_models(reranker)
+    filler, question = "阅览室北窗旁摆着橡木长桌，桌上有绿罩台灯。" * 22, "图书馆几点开门"
+    assert reranker(question, f"{filler}图书馆每天早上九点开门。") > reranker(question, filler) + 2
+
+
 def test_a_model_that_cannot_be_loaded_is_reported_once_and_words_still_work(
-    open_base, folder, tmp_path, caplog, load
+    open_base, folder, tmp_path, caplog
 ):
-    base = open_base(load(tmp_path))
+    base = open_base(load_embeddings("nobody:nothing", tmp_path))
     base.add([folder])
     base.prepare()
     assert base.answer("overdue book", Deadline(30)).retrieved[0].section == "Late books"
