@@ -3,18 +3,23 @@
 import logging
 import re
 import unicodedata
+import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from assistant.engine.core.errors import AssistantError
 from assistant.engine.core.text import find_encoding
-from assistant.engine.knowledge.outline import Section, outline
+from assistant.engine.knowledge.margins import lift_side_headings, without_running_heads
+from assistant.engine.knowledge.outline import Section, outline, printable
 
 MOST_MEGABYTES = 50
 MOST_CHARACTERS = 2_000_000
+MOST_PARAGRAPHS = 50_000
+MOST_MEGABYTES_UNZIPPED = 200
 UNKNOWN_KIND = "only .md, .txt, .html, .pdf and .docx files are read."
 
 _log = logging.getLogger(__name__)
+_TOO_LONG = f"it has over {MOST_CHARACTERS:,} characters. Split it."
 # Word keeps both a document with a password and an old .doc in this container.
 _OLE_CONTAINER = b"\xd0\xcf\x11\xe0"
 # Ligatures, and the radicals that PDF fonts put in place of Chinese characters.
@@ -38,7 +43,7 @@ def read_document(path: Path) -> list[Section]:
     except Exception as error:  # Parsers raise all kinds of error on a damaged file.
         raise AssistantError(f"it is broken, or is not a {kind} file ({error}).") from error
     if sum(map(len, pages)) > MOST_CHARACTERS:
-        raise AssistantError(f"it has over {MOST_CHARACTERS:,} characters. Split it.")
+        raise AssistantError(_TOO_LONG)
     if sections := outline(pages, numbered=kind == ".pdf"):
         return sections
     if kind == ".pdf":
@@ -91,26 +96,14 @@ def _read_pdf(path: Path) -> list[str]:
         text = layout.page_content
         if not text.strip() or len(_TWO_COLUMNS_OF_PROSE.findall(text)) > 2:
             text = plain.page_content
+        else:
+            text = lift_side_headings(text)
         pages.append(_GLYPH_FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text))
     blank = [str(number) for number, page in enumerate(pages, start=1) if not page.strip()]
     if 0 < len(blank) < len(pages):
-        _log.warning("%s has no text on p. %s. A scan needs OCR.", path.name, ", ".join(blank))
-    return _without_margins(pages)
-
-
-def _without_margins(pages: list[str]) -> list[str]:
-    """Drop page numbers and running headers, which would pass for headings."""
-    split = [page.strip().splitlines() for page in pages]
-    for edge in (0, -1):
-        margins = [
-            re.sub(rf"\b{number}\b|\s", "", lines[edge]) if lines else None
-            for number, lines in enumerate(split, start=1)
-        ]
-        for lines, margin in zip(split, margins, strict=True):
-            repeated = margins.count(margin) > max(1, len(pages) / 2)
-            if len(lines) > 1 and (repeated or margin in ("", "--", "Page", "第页")):
-                del lines[edge]
-    return ["\n".join(lines) for lines in split]
+        name = printable(path.name)
+        _log.warning("%s has no text on p. %s. A scan needs OCR.", name, ", ".join(blank))
+    return without_running_heads(pages)
 
 
 def _read_word(path: Path) -> list[str]:
@@ -120,7 +113,10 @@ def _read_word(path: Path) -> list[str]:
     with path.open("rb") as file:
         if file.read(4) == _OLE_CONTAINER:
             raise AssistantError("it is encrypted, or an old .doc. Save a .docx with no password.")
+        _check_word_size(path)
         body = Document(file)
+    # Paragraph.style searches all the styles each time.
+    styles = {style.style_id: style.name for style in body.styles}
 
     def markdown() -> Iterator[str]:
         for part in body.iter_inner_content():
@@ -131,7 +127,7 @@ def _read_word(path: Path) -> list[str]:
             # Paragraph.text leaves out tracked insertions and the text of fields.
             runs = part._p.xpath(".//w:r[not(ancestor::w:moveFrom or ancestor::w:txbxContent)]")
             text = "".join(run.text for run in runs).strip()
-            style = (part.style and part.style.name) or ""
+            style = styles.get(part._p.style) or ""
             if text and (heading := re.fullmatch(r"Title|Heading (\d)", style)):
                 yield f"{'#' * min(int(heading[1] or 0) + 1, 6)} {text}"
             elif text and (style.startswith("List") or part._p.xpath("./w:pPr/w:numPr")):
@@ -140,6 +136,30 @@ def _read_word(path: Path) -> list[str]:
                 yield text
 
     return ["\n\n".join(markdown())]
+
+
+def _check_word_size(path: Path) -> None:
+    """Counts as it unzips, and stops at a limit, before the whole file is built in memory."""
+    from lxml.etree import iterparse  # type: ignore[import-untyped]
+
+    with zipfile.ZipFile(path) as archive:
+        if sum(each.file_size for each in archive.infolist()) > MOST_MEGABYTES_UNZIPPED * 2**20:
+            raise AssistantError(f"it is over {MOST_MEGABYTES_UNZIPPED} MB unzipped. Split it.")
+        characters = paragraphs = 0
+        for name in filter(re.compile(r"word/document\d*\.xml").fullmatch, archive.namelist()):
+            with archive.open(name) as text:
+                for _, element in iterparse(text, tag=("{*}t", "{*}p"), resolve_entities=False):
+                    if element.tag.endswith("}p"):
+                        paragraphs += 1
+                    else:
+                        characters += len(element.text or "")
+                    element.clear()
+                    if characters > MOST_CHARACTERS:
+                        raise AssistantError(_TOO_LONG)
+                    if paragraphs > MOST_PARAGRAPHS:
+                        raise AssistantError(
+                            f"it has over {MOST_PARAGRAPHS:,} paragraphs and table cells. Split it."
+                        )
 
 
 READERS: dict[str, Callable[[Path], list[str]]] = {

@@ -1,3 +1,5 @@
+import zipfile
+
 import docx
 import pytest
 from pypdf import PdfWriter
@@ -73,6 +75,64 @@ def test_a_pdf_is_cited_by_heading_and_page_and_a_page_with_no_text_is_named(tmp
     assert read(path) == EXPECTED
     assert "no text on p. 3" in caplog.text
     assert [each.label for each in read_document(path)] == ["Renewals, p. 1", "Periods, p. 2"]
+
+
+SIDE_BY_SIDE = {
+    ("Books left", "outside"): (
+        "A book that is left in the drop box after closing time counts as",
+        "returned on the next day that the library is open to the public in",
+        "Hill Street.",
+    ),
+    ("Lost cards",): ("A new card costs 2 dollars.",),
+    ("Rooms for", "study groups"): (
+        "A group may book a room for two hours on any day of the week.",
+        "The key is kept at the front desk, and is signed for.",
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    ("margin", "column", "raised", "leading"),
+    [(40, 170, 0, 12), (450, 40, 0, 12), (40, 170, 3, 12), (40, 170, 0, 22)],
+    ids=["left", "right", "off the baseline", "double spaced"],
+)
+def test_a_heading_in_a_pdfs_margin_stays_out_of_the_sentences(
+    tmp_path, margin, column, raised, leading
+):
+    pieces = [(40, 760, "Desk rules")]
+    for top, (heading, lines) in zip((700, 600, 500), SIDE_BY_SIDE.items(), strict=True):
+        pieces += [(margin, top + raised - leading * n, text) for n, text in enumerate(heading)]
+        pieces += [(column, top - leading * n, text) for n, text in enumerate(lines)]
+    write_pdf(path := tmp_path / "desk.pdf", [pieces])
+    assert [(headings[-1], " ".join(blocks)) for headings, blocks in read(path)] == [
+        (" ".join(heading), " ".join(lines)) for heading, lines in SIDE_BY_SIDE.items()
+    ]
+
+
+def test_a_pdfs_table_with_long_cells_is_still_a_table(tmp_path):
+    table = [
+        ["Kind", "Rule"],
+        ["Novels", "Lent for three weeks and renewed at most twice"],
+        ["Atlases", "Lent for four days and only to adult members"],
+        ["Maps", "2 days in the reading room on the second floor"],
+    ]
+    cells = [(50 + 120 * x, 700 - 12 * y, table[y][x]) for y in range(4) for x in (0, 1)]
+    write_pdf(path := tmp_path / "loans.pdf", [cells])
+    assert read(path) == [((), (table,))]
+
+
+@pytest.mark.parametrize(
+    ("text", "count", "reason"),
+    [("a", 50_001, "over 50,000 paragraphs"), ("a" * 1000, 2001, "over 2,000,000 characters")],
+    ids=["paragraphs", "characters"],
+)
+def test_a_word_file_past_a_limit_is_refused_before_it_is_read(tmp_path, text, count, reason):
+    """The file stops short and has no other parts, so reading it would find it broken."""
+    with zipfile.ZipFile(path := tmp_path / "long.docx", "w") as archive:
+        paragraphs = f"<p><r><t>{text}</t></r></p>" * 2 * count
+        archive.writestr("word/document.xml", f'<document xmlns="word"><body>{paragraphs}')
+    with pytest.raises(AssistantError, match=reason):
+        read_document(path)
 
 
 @pytest.mark.parametrize(
