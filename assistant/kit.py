@@ -28,6 +28,7 @@ from assistant.engine.queries.declarations import (
     Record,
     Scope,
 )
+from assistant.engine.queries.gaps import Gaps, missing_days
 from assistant.engine.storage.columns import MONEY_PLACES, Money, days_between
 from assistant.engine.storage.schema import Schema
 
@@ -43,6 +44,7 @@ __all__ = [
     "Expression",
     "Fact",
     "Field",
+    "Gaps",
     "Imports",
     "InvalidPlan",
     "Job",
@@ -65,6 +67,7 @@ __all__ = [
     "age_note",
     "days_between",
     "demo_from_csv",
+    "missing_days",
     "quoted",
     "require_rows",
     "shipped",

@@ -1,10 +1,21 @@
 """Retail's dimensions and facts, and the trade's terms as SQL expressions."""
 
-from sqlalchemy import Table, case, func, select, union_all
+from sqlalchemy import Date, Table, case, cast, func, null, select, union_all
 
 from assistant.kit import Dimension, Expression, Fact
 
-from .tables import locations, products, purchase_orders, sales, stock, suppliers, transfers
+from .tables import (
+    OWN_ORDERS,
+    OWN_TRANSFERS,
+    locations,
+    products,
+    purchase_orders,
+    sales,
+    sales_days,
+    stock,
+    suppliers,
+    transfers,
+)
 
 DEMAND_DAYS = 28
 DAY_LIMITS = {"demand": DEMAND_DAYS, "dead": 90, "overstock": 90, "abc": 90}
@@ -45,6 +56,24 @@ def outstanding(lines: Table) -> Expression:
     return case((is_open, lines.c.quantity - arrived), else_=0)
 
 
+def _listed(lines: Table, number: str, own: str, location: str) -> Expression:
+    """Units on the shop's own lines for a stock row that were still to come on its date."""
+    settled = (lines.c.received >= stock.c.as_of) | (lines.c.cancelled >= stock.c.as_of)
+    units = func.sum(case((settled, lines.c.quantity), else_=outstanding(lines)))
+    here = (lines.c.sku == stock.c.sku, lines.c[location] == stock.c.location)
+    listed = select(func.coalesce(units, 0)).where(*here, ~lines.c[number].startswith(own))
+    return listed.correlate(stock).scalar_subquery()
+
+
+_beyond_lines = (
+    stock.c.on_order
+    - _listed(purchase_orders, "order", OWN_ORDERS, "location")
+    - _listed(transfers, "transfer", OWN_TRANSFERS, "to_location")
+)
+# What a stock file has on order, and no order or transfer accounts for. It has no date.
+unlisted = select(stock.c.sku, stock.c.location, cast(null(), Date), _beyond_lines).where(
+    stock.c.on_order > 0, _beyond_lines > 0
+)
 _ordered, _in_transit = outstanding(purchase_orders), outstanding(transfers)
 incoming = union_all(
     select(
@@ -56,6 +85,7 @@ incoming = union_all(
     select(transfers.c.sku, transfers.c.to_location, transfers.c.expected, _in_transit).where(
         _in_transit > 0
     ),
+    unlisted,
 ).subquery("incoming")
 
 _SHELF = {"product": stock.c.sku, "location": stock.c.location}
@@ -63,12 +93,18 @@ _in_store = (locations.c.code == stock.c.location) & (locations.c.kind == "store
 
 STOCK = Fact("stock", stock, _SHELF, as_of=stock.c.as_of)
 STORE_STOCK = Fact("stock", stock.join(locations, _in_store), _SHELF)
-SALES = Fact("sales", sales, {"product": sales.c.sku, "location": sales.c.location}, sales.c.date)
+SALES = Fact(
+    "sales",
+    sales,
+    {"product": sales.c.sku, "location": sales.c.location},
+    sales.c.date,
+    covered=Fact("sales_days", sales_days, {"location": sales_days.c.location}, sales_days.c.date),
+)
 INCOMING = Fact(
     "incoming",
     incoming,
     {"product": incoming.c.sku, "location": incoming.c.location},
-    sources=(purchase_orders, transfers),
+    sources=(purchase_orders, transfers, select(stock).where(stock.c.on_order >= 0).subquery()),
     due=incoming.c.promised,
 )
 ORDERS = Fact(

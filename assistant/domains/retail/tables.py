@@ -2,7 +2,19 @@
 
 from pathlib import Path
 
-from sqlalchemy import JSON, Column, Date, DateTime, Double, Index, Integer, MetaData, String, Table
+from sqlalchemy import (
+    JSON,
+    Column,
+    Date,
+    DateTime,
+    Double,
+    Index,
+    Integer,
+    MetaData,
+    String,
+    Table,
+    text,
+)
 
 from assistant.kit import Money, Schema
 
@@ -34,6 +46,8 @@ products = Table(
     Column("case_pack", Double),
     Column("barcode", String),
     *(Column(name, String) for name in ATTRIBUTES),
+    # "yes" for a product that is no longer bought, and else NULL.
+    Column("discontinued", String),
 )
 
 locations = Table(
@@ -48,6 +62,7 @@ locations = Table(
     *(Column(name, String) for name in ATTRIBUTES),
 )
 
+_STATED = text("on_order IS NOT NULL")
 stock = Table(
     "stock",
     metadata,
@@ -58,6 +73,9 @@ stock = Table(
     Column("reorder_point", Double),
     # The day of the last import or count that set this row.
     Column("as_of", Date),
+    # What the stock file said was on its way. Orders and transfers may list the same units.
+    Column("on_order", Double),
+    Index("ix_stock_on_order", "on_order", sqlite_where=_STATED, postgresql_where=_STATED),
     sqlite_with_rowid=False,
 )
 
@@ -73,6 +91,18 @@ sales = Table(
     Index("ix_sales_sku", "sku", "date"),
     sqlite_with_rowid=False,
 )
+
+# The days for which each location's sales have been imported.
+sales_days = Table(
+    "sales_days",
+    metadata,
+    Column("date", Date, primary_key=True),
+    Column("location", String, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+# Orders and transfers that are made here are numbered apart from those of the shop's own system.
+OWN_ORDERS, OWN_TRANSFERS = "APO-", "ATR-"
 
 # For orders and transfers alike: `received` with no `received_quantity` means in full, and a
 # line stays open for the part that has not come, unless it is cancelled.

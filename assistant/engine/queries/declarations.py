@@ -68,6 +68,8 @@ class Fact:
     as_of: Expression | None = None
     # The tables behind `rows`, when it is a subquery. If all are empty, the fact is unknown.
     sources: tuple[FromClause, ...] = ()
+    # The days that have been imported for each place: a dated fact with one dimension.
+    covered: "Fact | None" = None
     # The date that a period in the future applies to, such as an order's promised date.
     due: Expression | None = None
 

@@ -20,6 +20,7 @@ class Shelf:
     reserved: float = 0
     reorder_point: float | None = None
     as_of: date | None = None
+    on_order: float | None = None
 
     @property
     def available(self) -> float:

@@ -79,11 +79,14 @@ class Demand:
 
 
 def fit(history: Floats, last_day: date) -> Demand:
-    """Learn from units sold, with a row for each series and a column for each day to `last_day`."""
+    """Learn from units sold, with a row for each series and a column for each day to `last_day`.
+
+    NaN marks a day that was never imported.
+    """
     # A return takes nothing off the shelf, so it is not negative demand.
-    sold = np.maximum(history, 0)
+    sold = np.fmax(history, 0)
     days = sold.shape[1]
-    live = _days_on_sale(sold)
+    live = _days_on_sale(sold, 1.0 - np.isnan(history))
     usual, recurring = _without_spikes(sold)
     weekday = np.eye(7)[[(last_day - timedelta(n)).weekday() for n in reversed(range(days))]]
     pattern = _weekday_pattern(usual, live, weekday)
@@ -103,13 +106,11 @@ def fit(history: Floats, last_day: date) -> Demand:
     return Demand(rate[:, None] * pattern, noise, _ratio(noise, independent_days))
 
 
-def _days_on_sale(sold: Floats) -> Floats:
-    """0 before a new product's launch, else 1. A slow seller's leading zeros are real zeros."""
-    days = sold.shape[1]
-    first = (sold > 0).argmax(axis=1)
-    by_chance = (1 - first / days) ** (sold > 0).sum(axis=1)
-    launch = np.where(by_chance < LAUNCH_ODDS, first, 0)
-    return (np.arange(days) >= launch[:, None]).astype(np.float64)
+def _days_on_sale(sold: Floats, known: Floats) -> Floats:
+    """1 on each known day since a product's launch. A slow seller's leading zeros are real."""
+    since_first = known * np.maximum.accumulate(sold > 0, axis=1)
+    by_chance = _ratio(since_first.sum(1), known.sum(1)) ** (sold > 0).sum(axis=1)
+    return np.where((by_chance < LAUNCH_ODDS)[:, None], since_first, known)
 
 
 def _without_spikes(sold: Floats) -> tuple[Floats, Floats]:

@@ -13,7 +13,12 @@ LOCATIONS = Target(
 )
 _SUPPLIER = Link("supplier", SUPPLIERS)
 PRODUCTS = Target(
-    tables.products, label="name", codes=("barcode",), links=(_SUPPLIER,), spare=tables.ATTRIBUTES
+    tables.products,
+    label="name",
+    codes=("barcode",),
+    links=(_SUPPLIER,),
+    spare=tables.ATTRIBUTES,
+    rare=("discontinued",),
 )
 
 _LOCATION = Link("location", LOCATIONS, default=rules.DEFAULT_LOCATION, details=("region",))
@@ -29,6 +34,7 @@ STOCK = Target(
     links=(_WHOLE_PRODUCT, _LOCATION),
     adds=("on_hand", "reserved"),
     as_of="as_of",
+    rare=("on_order",),
     extras={"available": Double(), "unavailable": Double(), "tracked": String(), **_UNITS},
     stand_ins={"on_hand": ("available",)},
     prepare=rules.prepare_stock,
@@ -52,7 +58,7 @@ SALES = Target(
     },
     joins=("status",),
     prepare=rules.prepare_sales,
-    before_merge=rules.warn_of_double_sales,
+    before_merge=rules.record_days,
 )
 
 PURCHASE_ORDERS = Target(

@@ -10,7 +10,7 @@ from sqlalchemy import Table, and_, func, insert, literal, select
 
 from assistant.kit import Batch, Job, quoted
 
-from ..tables import ledger, sales, stock
+from ..tables import ledger, sales, sales_days, stock
 from .checks import check_amounts, check_cost, check_units
 
 DEFAULT_LOCATION = "Main"
@@ -102,8 +102,10 @@ def record_differences(new: Table, job: Job) -> None:
     )
 
 
-def warn_of_double_sales(new: Table, job: Job) -> None:
+def record_days(new: Table, job: Job) -> None:
     _warn_of_double_counts(sales, new, job, "quantity", "revenue")
+    days = select(new.c.date, new.c.location).except_(select(sales_days))
+    job.connection.execute(insert(sales_days).from_select(["date", "location"], days))
 
 
 def _warn_of_double_counts(old: Table, new: Table, job: Job, *figures: str) -> None:

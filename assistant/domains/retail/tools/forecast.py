@@ -1,7 +1,7 @@
 """How many units will sell."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 
 import numpy as np
@@ -45,8 +45,7 @@ class _Fitted:
         each = self.demand.over(period)
         mean, apart = (np.bincount(group, part, count) for part in (each.mean, each.variance))
         # Shelves rise and fall together, which shows only in the history of their sum.
-        sold = replace(self.history, units=np.maximum(self.history.units, 0))
-        together = sold.demand(group[self.series], count).variance(period.days)
+        together = self.history.summed().demand(group[self.series], count).variance(period.days)
         return _with_range(Estimate(mean.astype(np.float64), np.maximum(apart, together)))
 
 
@@ -59,7 +58,8 @@ def forecast(request: Request, context: ToolContext) -> Result:
         ever = select(sales.c.sku).where(*context.scope(request).filters(SALES)).limit(1)
         if context.connection.scalar(ever) is None:
             raise Refusal(say("forecast.never_sold", about=subject))
-        return Result(text=say("forecast.not_selling", about=subject, history=history.period))
+        text = say("forecast.not_selling", about=subject, history=history.period)
+        return Result(text=context.words.sentences(text, history.gaps.note(context)))
 
     [units], [low], [high] = fitted.totals(np.zeros(shelves, np.int64), 1, period)
     total = say(
@@ -149,6 +149,8 @@ def _chart(fitted: _Fitted, period: Period, context: ToolContext) -> Chart:
     history = fitted.history
     sold = np.bincount(history.day, history.units, history.period.days)[-_CHART_DAYS:]
     past = [history.period.end - timedelta(n) for n in reversed(range(len(sold)))]
+    missing = history.gaps.everywhere
+    known = [None if day in missing else n for day, n in zip(past, sold.tolist(), strict=True)]
     ahead = [period.start + timedelta(n) for n in range(period.days)]
     week = fitted.demand.weekdays.sum(axis=0)
     label = context.words.label
@@ -157,7 +159,7 @@ def _chart(fitted: _Fitted, period: Period, context: ToolContext) -> Chart:
         title=context.say("forecast.chart"),
         x=[day.isoformat() for day in past + ahead],
         series={
-            label("units"): [*sold.tolist(), *[None] * len(ahead)],
+            label("units"): [*known, *[None] * len(ahead)],
             label("forecast_units"): [
                 *[None] * len(past),
                 *(roughly(week[day.weekday()]) for day in ahead),

@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Row, func, select
 
-from assistant.kit import Expression, Period, Refusal, Request, ToolContext, age_note
+from assistant.kit import Expression, Gaps, Period, Refusal, Request, ToolContext, age_note
 
-from ..facts import STOCK, available
+from ..facts import SALES, STOCK, available, unlisted
 from ..forecasts.arrivals import FEWEST_DELIVERIES
 from ..forecasts.demand import Floats, Indexes
 from ..forecasts.projection import Deliveries, Projection, project
 from ..forecasts.replenishment import reorder_point
-from ..tables import locations, products, stock
+from ..tables import locations, products, sales, stock
 from .open_lines import CHANNELS, ORDERED, Channel, past_deliveries, read_open_lines
 from .phrases import about
 from .sales_history import SalesHistory, history_period, read_sales
@@ -49,7 +49,7 @@ class Outlook:
         series = positions(history.shelf, self._shelves)
         self.demand = history.demand(series, len(self))
         self.daily_demand = history.daily_demand(series, len(self))
-        self.has_sales = bool(len(history.shelf))
+        self.has_sales, self._history_period = bool(len(history.shelf)), history.period
         self.sells: Flags = self.demand.rate > 0
 
         self.lines = read_open_lines(context, {each: self._line_filters(each) for each in CHANNELS})
@@ -57,14 +57,19 @@ class Outlook:
         # -1 for a line on its way to a shelf that has no stock row.
         self.line_shelf = positions(self._codes.encode(skus, places), self._shelves)
         units, stocked = np.array([x.units for x in self.lines], float), self.line_shelf >= 0
-        self.incoming = np.bincount(self.line_shelf[stocked], units[stocked], len(self))
+        self._unlisted = self._read_unlisted()
+        self.incoming = self._unlisted + np.bincount(
+            self.line_shelf[stocked], units[stocked], len(self)
+        )
 
     def __len__(self) -> int:
         return len(self._shelves)
 
     @cached_property
     def products(self) -> dict[str, Row[Any]]:
-        columns = products.c["sku", "supplier", "case_pack", "unit_cost", "unit_price"]
+        columns = products.c[
+            "sku", "supplier", "case_pack", "unit_cost", "unit_price", "discontinued"
+        ]
         stocked = products.c.sku.in_(select(stock.c.sku).where(*self._filters))
         rows = self.context.connection.execute(select(*columns).where(stocked))
         return {row.sku: row for row in rows}
@@ -77,6 +82,18 @@ class Outlook:
     def in_store(self) -> Flags:
         stores = {code for code, row in self.locations.items() if row.kind == "store"}
         return np.fromiter((code in stores for code in self.location), bool)
+
+    @cached_property
+    def sales_tell(self) -> Flags:
+        """Whether sales show what leaves a shelf: it sells, or its store has sales on record."""
+        period, selling = self._history_period, set(self.location[self.sells])
+        recent = select(sales.c.sku).where(sales.c.date.between(period.start, period.end)).limit(1)
+        for code in set(self.location[self.in_store]) - selling:
+            if self.context.connection.scalar(recent.where(sales.c.location == code)):
+                selling.add(code)
+        at_seller = np.fromiter((code in selling for code in self.location), bool)
+        tell: Flags = self.sells | (self.in_store & at_seller)
+        return tell
 
     def per_product(self, column: str) -> Floats:
         values = {sku: getattr(row, column) for sku, row in self.products.items()}
@@ -134,7 +151,14 @@ class Outlook:
         notes.append(age_note(STOCK, oldest, context))
         if projected and (unsure := sum(line.dependable is None for line in self.lines)):
             notes.append(context.say("outlook.left_out", n=unsure))
+        if projected and self._unlisted.any():
+            notes.append(context.say("outlook.undated", units=float(self._unlisted.sum())))
         return context.words.sentences(*notes)
+
+    def _read_unlisted(self) -> Floats:
+        query = unlisted.where(*self._filters)
+        shelves, (_, units) = self._codes.read(self.context, query)
+        return np.bincount(positions(shelves, self._shelves), units, len(self)).astype(np.float64)
 
     def _deliveries(self, cautious: bool) -> Deliveries:
         today = self.context.today
@@ -154,7 +178,9 @@ class Outlook:
                 raise
             nothing: Indexes = np.empty(0, np.int64)
             yesterday = self.context.scope(self._request).last_days(1)
-            return SalesHistory(self.context, yesterday, nothing, nothing, np.empty(0)), str(reason)
+            units, gaps = np.empty(0), Gaps(SALES, yesterday)
+            history = SalesHistory(self.context, yesterday, nothing, nothing, units, gaps, nothing)
+            return history, str(reason)
         history = read_sales(self._request, self.context, self._codes, period)
         return history, history.caveat()
 

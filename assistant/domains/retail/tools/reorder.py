@@ -9,6 +9,7 @@ import numpy as np
 
 from assistant.kit import Refusal, Report, Request, Result, ResultTable, Tool, ToolContext
 
+from ..forecasts.demand import Floats
 from ..forecasts.replenishment import COVER_DAYS, order_quantity
 from .outlook import ASSUMED_LEAD_DAYS, Outlook
 from .phrases import SHELF_FILTERS, about, first_few, keys_of, only, shelf_name, table
@@ -35,18 +36,21 @@ def reorder(request: Request, context: ToolContext) -> Result:
     unjudged = int(np.isnan(outlook.point).sum())
     if unjudged == len(outlook):
         raise Refusal(say("reorder.no_points", about=subject))
-    lines = _advise(outlook)
+    lines, (short, dropped) = _advise(outlook), _short(outlook)
+    names = first_few(context, (context.name("product", sku) for sku in dropped), len(dropped))
+    by_sales = bool(lines) and outlook.sales_tell[short].any()
     computed = int(np.isnan(outlook.set_point).sum()) - unjudged
     notes = context.words.sentences(
-        say("reorder.working", days=COVER_DAYS) if lines and outlook.has_sales else "",
-        say("reorder.working_unsold") if lines and not outlook.has_sales else "",
+        say("reorder.working", days=COVER_DAYS) if by_sales else "",
+        say("reorder.working_unsold") if lines and not by_sales else "",
+        say("reorder.discontinued", n=len(dropped), names=names) if dropped else "",
         say("reorder.computed", n=computed, days=ASSUMED_LEAD_DAYS) if computed else "",
         say("reorder.unjudged", n=unjudged) if unjudged else "",
         outlook.caveats(projected=False),
     )
     if not lines:
         text = say("reorder.none", about=subject)
-        if len(outlook) == 1:
+        if len(outlook) == 1 and not dropped:
             figures = {"available": outlook.available[0], "incoming": outlook.incoming[0]}
             text = say("reorder.not_needed", about=subject, point=outlook.point[0], **figures)
         return Result(text=context.words.sentences(text, notes))
@@ -70,20 +74,30 @@ def reorder(request: Request, context: ToolContext) -> Result:
     )
 
 
+def _position(outlook: Outlook) -> Floats:
+    """Rounded, so that fractions which add up to the reorder point count as at it."""
+    position: Floats = np.round(outlook.available + outlook.incoming, 6)
+    return position
+
+
+def _short(outlook: Outlook) -> tuple[list[int], list[str]]:
+    """The shelves to order for, and the products that are as low but discontinued."""
+    low = np.flatnonzero(_position(outlook) <= outlook.point).tolist()
+    dropped = {sku for sku in outlook.sku[low] if outlook.products[sku].discontinued}
+    return [shelf for shelf in low if outlook.sku[shelf] not in dropped], sorted(dropped)
+
+
 def _advise(outlook: Outlook) -> list[Advice]:
-    # Rounded, so that fractions which add up to the reorder point count as at it.
-    position = np.round(outlook.available + outlook.incoming, 6)
-    needed = np.flatnonzero(position <= outlook.point)
-    if not len(needed):
+    position, (needed, _) = _position(outlook), _short(outlook)
+    if not needed:
         return []
-    sales_tell = outlook.sells | (outlook.in_store & outlook.has_sales)
-    rate = np.where(sales_tell, outlook.demand.rate, np.nan)
+    rate = np.where(outlook.sales_tell, outlook.demand.rate, np.nan)
     pack = outlook.per_product("case_pack")
     quantity = order_quantity(
         position, outlook.point, rate, outlook.lead_time[0], np.where(pack > 0, pack, 1)
     )
     lines = []
-    for i in needed.tolist():
+    for i in needed:
         outlook.context.deadline.check()
         product, units = outlook.products[outlook.sku[i]], round(float(quantity[i]), 6)
         lines.append(

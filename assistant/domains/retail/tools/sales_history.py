@@ -1,17 +1,17 @@
 """The recent sales that a request covers, and the demand fitted to them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 import numpy as np
 from sqlalchemy import Date, func, literal, select
 
-from assistant.kit import Period, Refusal, Request, ToolContext, days_between
+from assistant.kit import Gaps, Period, Refusal, Request, ToolContext, days_between, missing_days
 
 from ..facts import DEMAND_DAYS, SALES
 from ..forecasts.demand import HISTORY_DAYS, Demand, Floats, Indexes, fit
 from ..tables import sales
-from .shelves import ShelfCodes
+from .shelves import Flags, ShelfCodes
 
 # A gap this short is a weekend or a holiday. A longer one is sales not yet imported.
 CLOSED_DAYS = 3
@@ -42,22 +42,31 @@ class SalesHistory:
     shelf: Indexes
     day: Indexes
     units: Floats
+    gaps: Gaps
+    # For each entry, where its location stands among those with gaps of their own, or -1.
+    gap: Indexes
 
     @property
     def lags(self) -> bool:
         return (self.context.today - self.period.end).days > CLOSED_DAYS + 1
 
     def caveat(self) -> str:
+        say, note = self.context.say, ""
         if self.lags:
-            return self.context.say("outlook.sales_lag", last=self.period.end)
-        if self.period.days < DEMAND_DAYS:
-            return self.context.say("outlook.short_history", days=self.period.days)
-        return ""
+            note = say("outlook.sales_lag", last=self.period.end)
+        elif self.gaps.known_days() < DEMAND_DAYS:
+            note = say("outlook.short_history", days=self.gaps.known_days())
+        return self.context.words.sentences(note, self.gaps.note(self.context))
+
+    def summed(self) -> "SalesHistory":
+        """For series that add up locations: returns aside, and unknown only where all are."""
+        return replace(self, units=np.maximum(self.units, 0), gap=np.full_like(self.gap, -1))
 
     def demand(self, series: Indexes, count: int) -> Demand:
         """Fit `count` series. `series` says which one each entry adds to, or -1 for none."""
         order = series.argsort(kind="stable")
         ordered, days = series[order], self.period.days
+        unknown, gap = self._unknown(series, count, days)
         parts = []
         for first in range(0, max(count, 1), _SERIES_AT_ONCE):
             self.context.deadline.check()
@@ -65,7 +74,8 @@ class SalesHistory:
             rows = order[slice(*np.searchsorted(ordered, [first, first + size]))]
             cells = (series[rows] - first) * days + self.day[rows]
             block = np.bincount(cells, self.units[rows], size * days).astype(np.float64)
-            parts.append(fit(block.reshape(size, days), self.period.end))
+            sold = np.where(unknown[gap[first : first + size]], np.nan, block.reshape(size, days))
+            parts.append(fit(sold, self.period.end))
         return Demand.joined(parts)
 
     def daily_demand(self, series: Indexes, count: int) -> Floats:
@@ -73,7 +83,22 @@ class SalesHistory:
         end = self.period.end if self.lags else self.context.today - timedelta(1)
         days = (end - self.period.start).days + 1
         recent = (self.day >= days - DEMAND_DAYS) & (series >= 0)
-        return np.bincount(series[recent], self.units[recent], count) / min(days, DEMAND_DAYS)
+        unknown, gap = self._unknown(series, count, days)
+        known = np.maximum((~unknown[:, -DEMAND_DAYS:]).sum(axis=1), 1)
+        demand: Floats = np.bincount(series[recent], self.units[recent], count) / known[gap]
+        return demand
+
+    def _unknown(self, series: Indexes, count: int, days: int) -> tuple[Flags, Indexes]:
+        """A row of missing days for each location with gaps, and last for all others.
+
+        With it comes the row that holds for each series.
+        """
+        unknown = np.zeros((len(self.gaps.at) + 1, days), bool)
+        for row, own in enumerate([*self.gaps.at.values(), frozenset()]):
+            unknown[row, [(d - self.period.start).days for d in own | self.gaps.everywhere]] = True
+        gap = np.full(count, -1)
+        gap[series[series >= 0]] = self.gap[series >= 0]
+        return unknown, gap
 
 
 def read_sales(
@@ -84,4 +109,6 @@ def read_sales(
         sales.c.date.between(period.start, period.end), *context.scope(request).filters(SALES)
     )
     shelf, (days, units) = codes.read(context, query)
-    return SalesHistory(context, period, shelf, days.astype(np.int64), units)
+    gaps = missing_days(SALES, context.scope(request), period, context.connection)
+    gap = codes.at(shelf, list(gaps.at))
+    return SalesHistory(context, period, shelf, days.astype(np.int64), units, gaps, gap)

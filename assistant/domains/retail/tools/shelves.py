@@ -38,6 +38,11 @@ class ShelfCodes:
         skus, locations = (np.array([*keys], object) for keys in (self._products, self._locations))
         return skus[product], locations[location]
 
+    def at(self, codes: Indexes, locations: Sequence[str]) -> Indexes:
+        """Where each shelf's location stands in `locations`, or -1."""
+        numbers = np.fromiter(map(self._locations.__getitem__, locations), np.int64)
+        return positions(codes % _MOST_LOCATIONS, numbers)
+
     def read(
         self, context: ToolContext, query: Select[Any, Any, Any, Any]
     ) -> tuple[Indexes, Floats]:
