@@ -62,7 +62,7 @@ def _whole(visit: Visit, exchange: Exchange, number: int) -> Table | None:
     if not 0 <= number < len(held):
         return None
     table, abridged = held[number]
-    if not isinstance(abridged, plan.Request):
+    if abridged is None:
         return table
     with (
         suppress(Refusal, DeadlineExceeded, PassingFault),

@@ -19,7 +19,6 @@ from assistant.engine.domain.validation import validate_step
 from assistant.engine.knowledge.retriever import search
 from assistant.engine.memory.tools import MEMORY_TOOLS
 from assistant.engine.mentions.entities.resolving import with_keys
-from assistant.engine.queries.lookup import run_lookup
 from assistant.engine.queries.query import run_query
 
 
@@ -32,8 +31,7 @@ def run_tool(
     every_row: bool = False,
 ) -> Result:
     """Every tool runs on a read-only connection here. A writing tool only previews its change."""
-    assert isinstance(request, Request)
-    if request.tool == OWN_TOOL:
+    if isinstance(request, Request) and request.tool == OWN_TOOL:
         # The tag keeps the words of any model inside the tool out of the message stream.
         output = services.own_tools[request.text].invoke(request.arguments, {"tags": ["nostream"]})
         return Result(text=str(output).replace("\0", ""))
@@ -46,17 +44,15 @@ def run_tool(
         event.listen(context.connection, "before_cursor_execute", log_statement)
         if services.before_step:
             services.before_step(request, context)
+        if not isinstance(request, Request) or request.tool in (QUERY, LOOKUP):
+            return run_query(request, context, abridge=not every_row)
         if request.tool in MEMORY_TOOLS:
             if not turn.user:
                 raise Refusal(context.say("memory.no_user"))
             memories = services.memories_in(store)
             return MEMORY_TOOLS[request.tool](request, context, memories)
-        if request.tool == QUERY:
-            return run_query(request, context, abridge=not every_row)
-        built_in = {LOOKUP: run_lookup, SAY: run_say}
-        return (built_in.get(request.tool) or services.domain.tool[request.tool].run)(
-            request, context
-        )
+        run = run_say if request.tool == SAY else services.domain.tool[request.tool].run
+        return run(request, context)
 
 
 def search_documents(

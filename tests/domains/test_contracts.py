@@ -10,15 +10,15 @@ from sqlalchemy import select
 from assistant import cli
 from assistant.bootstrap import open_runner
 from assistant.domains import find_domain, shipped_domains
+from assistant.engine.core.algebra import MeasureOf, Query
 from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import LOOKUP, QUERY, Request
+from assistant.engine.core.plan import LOOKUP, Request
 from assistant.engine.core.wording import load_templates
-from assistant.engine.domain.validation import shape_of
 from assistant.engine.mentions.masking import message_features
 from assistant.engine.planning.examples import ANY, read_examples, request_for
 from assistant.engine.planning.training import parse
-from assistant.engine.queries.compiler import compile_measures
-from assistant.engine.queries.lookup import run_lookup
+from assistant.engine.queries.query import run_query
+from assistant.engine.queries.sheet import Sheet
 from assistant.settings import load_settings
 
 DOMAINS = {name: name for name in shipped_domains()}
@@ -52,20 +52,21 @@ def test_each_measure_runs_with_each_dimension_that_it_allows(domain, context):
     main = domain.dimensions[0].name
     include = {main: (one(context, main),)}
 
-    def rows(measure, **parts):
-        request = Request(tool=QUERY, measures=(measure.name,), include=include, **parts)
-        statement = compile_measures(measure.fact, [measure], context.scope(request), None, None)
-        return sum(row[-1] for row in context.connection.execute(statement))
+    def rows(measure, *by):
+        figure = MeasureOf(name=measure.name)
+        sheet = Sheet(Query(figures=(figure,), by=by, include=include, period="all"), context)
+        sheet.asked[0].values(sheet.keys if by else [()])
+        return sheet.evaluator.scans.lacking(measure)["rows"]
 
     for measure in domain.inputs(*domain.measure):
-        groups = shape_of(Request(tool=QUERY, measures=(measure.name,)), domain).groups
-        split = {name: rows(measure, group_by=(name,)) for name in groups}
+        groups = domain.measure_reach[measure.name][0] - domain.roles.keys()
+        split = {name: rows(measure, name) for name in groups}
         assert split == dict.fromkeys(groups, rows(measure)), measure.name
 
 
 def test_each_record_can_be_listed(domain, context):
     for name in domain.record:
-        assert run_lookup(Request(tool=LOOKUP, record=name, limit=3), context).tables[0].rows
+        assert run_query(Request(tool=LOOKUP, record=name, limit=3), context).tables[0].rows
 
 
 def test_each_condition_applies_to_a_measure_or_a_record(domain):

@@ -26,10 +26,12 @@ def _is_dead(scope: Scope) -> Expression:
     sold = select(sales.c.sku, sales.c.location).where(
         sales.c.date.between(period.start, period.end), sales.c.quantity > 0, *scope.filters(SALES)
     )
+    # A place with no imported day has not been seen to sell nothing.
+    held = (stock.c.on_hand > 0) & (scope.known_days(stock.c.location, period) > 0)
     if any(scope.root(name) == "location" for name in scope.request.group_by):
-        unsold = _STORE_SHELVES.where(stock.c.on_hand > 0, *scope.filters(STOCK)).except_(sold)
+        unsold = _STORE_SHELVES.where(held, *scope.filters(STOCK)).except_(sold)
         return tuple_(stock.c.sku, stock.c.location).in_(unsold)
-    return (stock.c.on_hand > 0) & ~sold.where(sales.c.sku == stock.c.sku).exists()
+    return held & ~sold.where(sales.c.sku == stock.c.sku).exists()
 
 
 def _is_overstocked(scope: Scope) -> Expression:
@@ -43,7 +45,9 @@ def _is_overstocked(scope: Scope) -> Expression:
     same_shelf = (sold.c.sku == stock.c.sku) & (sold.c.location == stock.c.location)
     enough = func.coalesce(sold.c.units, 0) * scope.day_limits["overstock"]
     shelves = _STORE_SHELVES.outerjoin(sold, same_shelf).where(
-        available > 0, available * period.days > enough, *scope.filters(STOCK)
+        available > 0,
+        available * scope.known_days(stock.c.location, period) > enough,
+        *scope.filters(STOCK),
     )
     return tuple_(stock.c.sku, stock.c.location).in_(shelves)
 
@@ -92,7 +96,7 @@ CONDITIONS = (
         STOCK,
         _is_overstocked,
         _SHELF,
-        ("available", "days_of_cover"),
+        ("available", "stock_value"),
         looks_back=(SALES, "demand"),
     ),
     *(

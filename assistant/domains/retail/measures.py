@@ -1,6 +1,8 @@
 """What can be measured in a shop."""
 
-from sqlalchemy import case, func, select, type_coerce
+from typing import Any
+
+from sqlalchemy import case, func, type_coerce
 
 from assistant.kit import Derived, Expression, Fact, Measure, Money, days_between
 
@@ -10,16 +12,20 @@ from .tables import products, sales, stock
 from .tables import purchase_orders as orders
 
 
-def _valued(quantity: Expression, price: Expression, sku: Expression) -> Expression:
+def _valued(quantity: Expression, price: Expression) -> Expression:
     """Units times a product's price. No units are worth 0, even where the price is unknown."""
-    each = select(price).where(products.c.sku == sku).correlate_except(products).scalar_subquery()
-    worth = case((quantity == 0, 0), else_=quantity * type_coerce(each, quantity.type))
+    worth = case((quantity == 0, 0), else_=quantity * type_coerce(price, quantity.type))
     return type_coerce(worth, Money)
+
+
+def _priced(name: str, description: str, fact: Fact, value: Expression, **more: Any) -> Measure:
+    """An amount of money that needs each row's product, for its cost or price."""
+    return Measure(name, description, fact, value, "money", joins=("product",), **more)
 
 
 def _stocked(group_by: tuple[str, ...]) -> Fact:
     """What is stocked and did not sell counts as 0, but a warehouse is not a bad seller."""
-    return STORE_STOCK if {"location", "region", "kind"} & set(group_by) else STOCK
+    return STORE_STOCK if "location" in group_by else STOCK
 
 
 def _abc_classes(revenues: list[float]) -> list[str]:
@@ -33,12 +39,7 @@ def _abc_classes(revenues: list[float]) -> list[str]:
     return classes
 
 
-_case_pack = (
-    select(func.nullif(products.c.case_pack, 0))
-    .where(products.c.sku == stock.c.sku)
-    .scalar_subquery()
-)
-_cost_of_sales = _valued(sales.c.quantity, products.c.unit_cost, sales.c.sku)
+_cost_of_sales = _valued(sales.c.quantity, products.c.unit_cost)
 
 MEASURES = (
     Measure("on_hand", "Physical units in stock now", STOCK, stock.c.on_hand),
@@ -46,27 +47,26 @@ MEASURES = (
         "on_hand_cases",
         "On hand in cases",
         STOCK,
-        stock.c.on_hand / _case_pack,
+        stock.c.on_hand / func.nullif(products.c.case_pack, 0),
         "ratio",
         unit="case",
         of="on_hand",
+        joins=("product",),
     ),
     Measure("available", "On hand minus reserved", STOCK, available),
     Measure("reserved", "Units set aside for customers", STOCK, stock.c.reserved),
     Measure("reorder_point", "The level at which to reorder", STOCK, stock.c.reorder_point),
-    Measure(
+    _priced(
         "stock_value",
         "On hand times unit cost",
         STOCK,
-        _valued(stock.c.on_hand, products.c.unit_cost, stock.c.sku),
-        "money",
+        _valued(stock.c.on_hand, products.c.unit_cost),
     ),
-    Measure(
+    _priced(
         "retail_value",
         "On hand times unit price",
         STOCK,
-        _valued(stock.c.on_hand, products.c.unit_price, stock.c.sku),
-        "money",
+        _valued(stock.c.on_hand, products.c.unit_price),
     ),
     Measure("incoming", "Units on open orders and transfers", INCOMING, incoming.c.units),
     Measure(
@@ -105,28 +105,25 @@ MEASURES = (
         aggregate="daily",
         default_days="demand",
     ),
-    Measure(
+    _priced(
         "gross_profit",
         "Revenue minus units sold at today's unit cost",
         SALES,
         type_coerce(sales.c.revenue - _cost_of_sales, Money),
-        "money",
         default_days=30,
     ),
-    Measure(
+    _priced(
         "cost_of_sales",
         "Units sold at today's unit cost",
         SALES,
         _cost_of_sales,
-        "money",
         default_days=30,
     ),
-    Measure(
+    _priced(
         "lost_sales",
         "Revenue lost each day to what is out of stock in stores now",
         SALES,
-        _valued(sales.c.quantity, products.c.unit_price, sales.c.sku),
-        "money",
+        _valued(sales.c.quantity, products.c.unit_price),
         aggregate="daily",
         where=is_sale_of_stockout,
         default_days="demand",
@@ -193,19 +190,17 @@ MEASURES = (
         "percent",
     ),
     Measure("purchased_units", "Units ordered from suppliers", ORDERS, orders.c.quantity),
-    Measure(
+    _priced(
         "supplier_spend",
         "Units ordered times unit cost",
         ORDERS,
-        _valued(orders.c.quantity, products.c.unit_cost, orders.c.sku),
-        "money",
+        _valued(orders.c.quantity, products.c.unit_cost),
     ),
-    Measure(
+    _priced(
         "open_order_value",
         "Cost of the units still to come on purchase orders",
         ORDERS,
-        _valued(outstanding(orders), products.c.unit_cost, orders.c.sku),
-        "money",
+        _valued(outstanding(orders), products.c.unit_cost),
     ),
     Measure(
         "days_late",

@@ -25,7 +25,7 @@ OWN_TOOL = "own_tool"
 # Applies the pending proposal. Only code adds this step: validation refuses it from a planner.
 CONFIRM = "confirm"
 
-_COMPARE: dict[str, Callable[[float, float], bool]] = {
+COMPARE: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
     "<=": operator.le,
     "=": operator.eq,
@@ -41,7 +41,7 @@ class Threshold(Value):
     value: float
 
     def holds(self, value: float) -> bool:
-        return _COMPARE[self.op](value, self.value)
+        return bool(COMPARE[self.op](value, self.value))
 
 
 class Request(Value):

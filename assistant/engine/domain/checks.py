@@ -6,14 +6,14 @@ The examples are checked when the planner is trained, which is whenever they cha
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
 from inspect import signature
 from pathlib import Path
 from typing import get_args
 
-from sqlalchemy import ColumnElement, Date, select
+from sqlalchemy import ColumnElement, Date, select, true
 
 from assistant.engine.core import plan
 from assistant.engine.core.errors import DeclarationError, unknown_name
@@ -106,7 +106,7 @@ def _in_parts(
         yield fact, iter(mistakes)
         if mistakes:
             return  # What stands on a faulty fact cannot be judged.
-    yield from ((each, _measure(each, scope)) for each in measures)
+    yield from ((each, _measure(each, scope, domain)) for each in measures)
     yield from ((d, _derived(d, domain)) for d in domain.measures if isinstance(d, Derived))
     yield from ((each, _any_measure(each, domain)) for each in domain.measures)
     yield from ((each, _condition(each, scope, domain)) for each in domain.conditions)
@@ -137,12 +137,16 @@ def _fact(fact: Fact, domain: Domain) -> Mistakes:
         yield _Mistake("date must be of type Date. For a timestamp: func.date(column, type_=Date).")
 
 
-def _measure(measure: Measure, scope: Scope) -> Mistakes:
+def _measure(measure: Measure, scope: Scope, domain: Domain) -> Mistakes:
     yield from _among("kind", [measure.kind], get_args(Kind))
     yield from _among("aggregate", [measure.aggregate], ("sum", "mean", "daily"))
     if measure.fact.date is None and (measure.default_days or measure.aggregate == "daily"):
         yield _Mistake(f"it counts days, but the fact {measure.fact.name!r} has no date.")
-    yield from _inside(measure.fact, measure.value)
+    yield from _among("dimension of its fact", measure.joins, measure.fact.dimensions)
+    rows = measure.fact.rows
+    for name in set(measure.joins) & set(measure.fact.dimensions):
+        rows = rows.join(domain.dimension[name].key.table, true())
+    yield from _inside(replace(measure.fact, rows=rows), measure.value)
     if measure.where is not None:
         yield from _test(measure, scope)
 

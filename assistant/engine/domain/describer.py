@@ -25,10 +25,14 @@ class Describer:
             return self.words.say(template)
         return self.catalogue.name(dimension, key, self.words.language)
 
-    def describe(self, request: Filters | Request) -> str:
-        """The request's filters in words, so that a reply can say what was understood."""
+    def describe(self, request: Filters | Request, listed: Sequence[str] = ()) -> str:
+        """The request's filters in words, so that a reply can say what was understood.
+
+        Several entities of a `listed` dimension are only counted, because the reply names them.
+        """
+        listed = request.group_by if isinstance(request, Request) else listed
         parts = [
-            self._included(name, request)
+            self._included(name, request.include[name], name in listed)
             for name in (*self.domain.dimension, *DAY_FILTERS)
             if name in request.include
         ]
@@ -40,10 +44,9 @@ class Describer:
         ]
         return self.words.say("separator.clause").join(parts)
 
-    def _included(self, dimension: str, request: Filters | Request) -> str:
+    def _included(self, dimension: str, keys: Sequence[str], listed: bool) -> str:
         """A template `scope.only.<dimension>` words the filter, as in "stores only"."""
-        listed = isinstance(request, Request) and dimension in request.group_by
-        names = self._things(dimension, request.include[dimension], listed)
+        names = self._things(dimension, keys, listed)
         template = f"scope.only.{dimension}"
         return self.words.say(template, names=names) if self.words.has(template) else names
 

@@ -31,6 +31,7 @@ from assistant.engine.queries.outline import (
     entities_of,
     inside,
     listing_fact,
+    ranged_over,
     rows_of,
     simple_tests,
     type_of,
@@ -68,7 +69,7 @@ class _Checker:
         # The query's dimensions, roles and period that some part has been seen to read.
         self.used: set[str] = set()
         # What the query counts or aggregates over.
-        self.entities: list[str] = []
+        self.entities = list(ranged_over(asked_figures(query), domain))
 
     def check(self) -> None:
         query, by = self.query, self.by
@@ -125,7 +126,6 @@ class _Checker:
         of = self.domain.key_of(count.of)
         _need(of not in place.by, "each row is one {}: drop it from `by`, or count another", of)
         _need(of not in TIME_GRAINS or self.tests, "a count of {}s needs a test", of)
-        self.entities.append(of)
         names = (self.filters - {*count.ignoring}) | {*count.include, *count.exclude, *count.roles}
         reach = self.listed(of, _Place((*place.by, of)), names, marks=False)
         # The catalogue has no dates, so products are counted by month only if a test reads some.
@@ -182,7 +182,6 @@ class _Checker:
     def aggregate(self, figure: Aggregate, place: _Place) -> None:
         _known("`over`", [figure.over], self.domain.groups)
         over, of = self.domain.key_of(figure.over), figure.of
-        self.entities.append(over)
         self.figure(of, _Place(tuple(dict.fromkeys((*place.by, over))), over))
         for name in entities_of(of, self.domain):
             _need(name == over, "this figure belongs to each {0}: aggregate over {0}", name)
@@ -226,9 +225,9 @@ class _Checker:
 
     def compare(self, test: Compare) -> None:
         domain, left = self.domain, test.left
-        of_groups = any(isinstance(each, Count | Aggregate) for each in inside(left))
-        by = self.by if of_groups else (*self.by, *self.entities, *entities_of(left, domain))
-        if not by and not of_groups:
+        counted = set(ranged_over([left], domain)).difference(self.by)
+        by = (*self.by, *(n for n in self.entities if n not in counted), *entities_of(left, domain))
+        if not by and not counted:
             held = (domain.condition[each.name] for each in self.tests if isinstance(each, Holds))
             by = next((each.grain for each in held), ())
         _need(by or self.query.after is not None, "a test needs rows to judge: give `by`")

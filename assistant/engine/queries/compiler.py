@@ -1,144 +1,204 @@
-"""Compiles a request to SQLAlchemy Core: one statement for each fact, so no join repeats a row."""
+"""Compiles filters, conditions and groupings to SQLAlchemy Core."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
 
-from sqlalchemy import Double, FromClause, Select, case, func, null, select, tuple_, type_coerce
+from sqlalchemy import FromClause, and_, case, or_, select, tuple_
 
+from assistant.engine.core.algebra import AnyOf, Compare, FieldOf, Filters, Holds, Query, Test
+from assistant.engine.core.errors import InvalidPlan
+from assistant.engine.core.plan import COMPARE, QUERY, Request
 from assistant.engine.core.values import Period
+from assistant.engine.domain.semantic_model import SemanticModel
+from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries.declarations import (
     TIME_GRAINS,
     Condition,
     Expression,
     Fact,
-    Measure,
     Record,
     Scope,
 )
-from assistant.engine.storage.columns import by_code_point
+from assistant.engine.queries.frames import Frame
+from assistant.engine.queries.outline import Names, simple_tests
+from assistant.engine.queries.timing import Timing
+
+# Each clause under a name, by which two reads can tell what they have in common.
+Clauses = dict[Hashable, Expression]
 
 
-def compile_measures(
-    fact: Fact,
-    measures: Sequence[Measure],
-    scope: Scope,
-    condition: Condition | None,
-    period: Period | None,
-) -> Select[*tuple[Any, ...]]:
-    """Each row holds the group's keys, its oldest `as_of`, and three columns for each measure:
-    the sum, the rows with a value, and all the rows."""
-    rows, keys = _grouping(fact, scope)
-    columns: list[Expression] = [null() if fact.as_of is None else func.min(fact.as_of)]
-    for measure in measures:
-        value, counted = measure.value, func.count()
-        if measure.where:
-            applies = measure.where(scope)
-            value, counted = case((applies, value)), func.count(case((applies, 1)))
-        certain = not measure.where and not getattr(value, "nullable", True)
-        columns += [func.sum(value), counted if certain else func.count(value), counted]
-    labelled = [column.label(f"c{index}") for index, column in enumerate([*keys, *columns])]
-    statement = select(*labelled).select_from(rows)
-    return statement.where(*clauses(fact, scope, condition, period)).group_by(*keys)
+def as_condition(test: Holds | Compare, domain: SemanticModel) -> Condition | None:
+    """The test as one on the rows of a fact, if it needs no figure to be worked out first."""
+    if isinstance(test, Holds):
+        condition = domain.condition[test.name]
+        return condition if callable(condition.where) else None
+    left, right = test.left, test.right
+    if not _is_plain_field(left) or not isinstance(left, FieldOf):
+        return None
+    record = domain.record[left.record]
+    value, limit = record.field[left.name].value, right
+    if isinstance(right, FieldOf) and _is_plain_field(right) and right.record == left.record:
+        limit = record.field[right.name].value  # type: ignore[assignment]
+    elif not isinstance(right, float | int):
+        return None
+    holds, grain = COMPARE[test.op](value, limit), () if record.has_lines else (record.key,)
+    return Condition(left.name, "", record.fact, lambda _: holds, grain, needs=value)
 
 
-def only_largest(groups: Select[*tuple[Any, ...]], limit: int) -> Select[*tuple[Any, ...]]:
-    """Of one measure's groups: the largest, all that tie with them, and those that lack a value."""
-    found = groups.cte("grouped")
-    *_, total, known, rows = found.c
-    plain = type_coerce(total, Double)
-    last = select(plain).where(known > 0).order_by(plain.desc()).offset(limit - 1).limit(1)
-    # Sums of floats that differ by less than this may be shown as a tie.
-    least = last.correlate(None).scalar_subquery() - 1e-6
-    return select(found).where((plain >= func.coalesce(least, plain)) | (known < rows))
+def _is_plain_field(figure: object) -> bool:
+    return isinstance(figure, FieldOf) and figure.stored().keys() == {"kind", "record", "name"}
 
 
-def only_first(groups: Select[*tuple[Any, ...]], keys: int, limit: int) -> Select[*tuple[Any, ...]]:
-    """The first groups in the order of their keys, which are the first `keys` columns."""
-    order = (by_code_point(each).nulls_first() for each in list(groups.selected_columns)[:keys])
-    return groups.order_by(*order).limit(limit)
+def line_names(record: Record) -> Names:
+    """Groups that tell a record's lines apart. The first is their date, if they have one."""
+    count = len(_line_columns(record)) if record.has_lines else 0
+    return tuple(f"#{index} {record.name}" for index in range(count))
 
 
-def compile_sizes(condition: Condition, scope: Scope) -> Select[*tuple[Any, ...]]:
-    """How many groups pass, their oldest `as_of`, and how many values each of their keys has."""
-    groups = compile_measures(condition.fact, [], scope, condition, None).subquery()
-    *keys, as_of = groups.c
-    # No value is a group too.
-    sizes = (
-        func.count(by_code_point(key).distinct()) + func.max(case((key.is_(None), 1), else_=0))
-        for key in keys
-    )
-    return select(func.count(), func.min(as_of), *sizes)
+def _line_columns(record: Record) -> list[Expression]:
+    date = [] if record.fact.date is None else [record.fact.date]
+    unique: list[Expression] = list(record.fact.rows.primary_key)
+    return [*date, *(unique or (each.value for each in record.fields))]
 
 
-def compile_groups(
-    fact: Fact, scope: Scope, condition: Condition | None
-) -> Select[*tuple[Any, ...]]:
-    """The groups that a fact has, whatever their figures."""
-    rows, keys = _grouping(fact, scope)
-    return select(*keys).select_from(rows).where(*clauses(fact, scope, condition, None)).distinct()
+def is_line(name: str) -> bool:
+    return name.startswith("#")
 
 
-def compile_records(
-    record: Record, scope: Scope, condition: Condition | None
-) -> Select[*tuple[Any, ...]]:
-    """Every field of the matching records, then the key of each grouping."""
-    rows, keys = _grouping(record.fact, scope)
-    columns = [*(field.value for field in record.fields), *keys]
-    date = _date(record.fact, condition)
-    newest = [date.desc().nulls_last()] if record.newest_first and date is not None else []
-    return (
-        select(*(column.label(f"c{index}") for index, column in enumerate(columns)))
-        .select_from(rows)
-        .where(*clauses(record.fact, scope, condition, scope.request.period))
-        .order_by(*newest, record.fields[0].value)
-    )
-
-
-def compile_judged(condition: Condition, scope: Scope) -> Select[int, int]:
-    """How many rows there are, and how many of them have what the condition needs."""
-    rows = select(func.count(), func.count(condition.needs)).select_from(condition.fact.rows)
-    return rows.where(*scope.filters(condition.fact))
-
-
-def clauses(
-    fact: Fact, scope: Scope, condition: Condition | None, period: Period | None
-) -> list[Expression]:
-    found = scope.filters(fact)
-    if period and (date := _date(fact, condition)) is not None:
-        found.append(date.between(period.start, period.end))
-    if condition and condition.fact.name == fact.name:
-        assert callable(condition.where)
-        found.append(condition.where(scope))
-    elif condition:
-        # "Sales of what is low": the condition is judged on its own fact, at its own grain.
-        assert callable(condition.where)
-        matching = select(*(condition.fact.dimensions[name] for name in condition.grain)).where(
-            *scope.filters(condition.fact), condition.where(scope)
-        )
-        ours = tuple_(*(scope.column(fact, name) for name in condition.grain))
-        found.append(ours.in_(matching.correlate(None)))
-    return found
-
-
-def _date(fact: Fact, condition: Condition | None) -> Expression | None:
-    if condition and condition.fact is fact and condition.dated_by is not None:
-        return condition.dated_by
-    return fact.date
-
-
-def _grouping(fact: Fact, scope: Scope) -> tuple[FromClause, list[Expression]]:
+def grouping(
+    fact: Fact, date: Expression | None, by: Names, domain: SemanticModel
+) -> tuple[FromClause, list[Expression]]:
     """Time is grouped by day here and rolled up in Python, which works on every back end."""
-    rows, keys = fact.rows, []
-    for name in scope.request.group_by:
-        if name in TIME_GRAINS:
-            assert fact.date is not None
-            keys.append(fact.date)
-            continue
-        dimension, column = scope.dimensions[name], scope.column(fact, name)
-        if name not in fact.dimensions and dimension.via:
-            owner_key = scope.dimensions[dimension.via].key
-            owner = owner_key.table.alias()
-            rows = rows.outerjoin(owner, owner.c[owner_key.key] == column)
-            column = owner.c[dimension.held_in.key]
-        keys.append(column)
+    rows, keys, owners = fact.rows, [], {}
+    for name in by:
+        if is_line(name):
+            index, record = name[1:].split()
+            keys.append(_line_columns(domain.record[record])[int(index)])
+        elif name in TIME_GRAINS:
+            assert date is not None
+            keys.append(date)
+        elif name in fact.dimensions:
+            keys.append(fact.dimensions[name])
+        elif name not in domain.dimension:
+            keys.append(domain.record[name].fields[0].value)
+        else:
+            via = domain.dimension[name].via or ""
+            if via not in owners:
+                key = domain.dimension[via].key
+                owners[via] = owner = key.table.alias()
+                rows = rows.outerjoin(owner, owner.c[key.key] == fact.dimensions[via])
+            keys.append(owners[via].c[domain.dimension[name].held_in.key])
     return rows, keys
+
+
+@dataclass(frozen=True)
+class Compiler:
+    query: Query
+    # What the query has rows for, counts or aggregates over.
+    entities: Names
+    timing: Timing
+    context: ToolContext
+
+    def scope(self, filters: Filters, fact: Fact | None = None) -> Scope:
+        """The filters as a domain's functions take them. With a fact, only those that reach it."""
+        reach = self.context.domain.reached_by(fact) if fact else None
+        include, exclude = (
+            {name: keys for name, keys in each.items() if reach is None or name in reach}
+            for each in (filters.include, filters.exclude)
+        )
+        period = filters.period if isinstance(filters.period, Period) else None
+        request = Request(tool=QUERY, group_by=self.query.by, roles=filters.roles, period=period)
+        return self.context.scope(request.but(include=include, exclude=exclude))
+
+    def clauses(self, fact: Fact, frame: Frame) -> Clauses:
+        """What keeps a fact's rows in a frame, apart from the period."""
+        found = self.scope(frame.filters, fact).named_filters(fact)
+        for test in frame.picks:
+            own = self._judged_under(frame.filters, test)
+            found[repr((test, own))] = self._picked(fact, test, own, frame.filters)
+        return found
+
+    def dated_by(self, fact: Fact, frame: Frame) -> Expression | None:
+        """A condition on the fact may apply the period to another of its dates."""
+        for _, condition in self.conditions(frame.picks):
+            if condition.fact is fact and condition.dated_by is not None:
+                return condition.dated_by
+        return None
+
+    def conditions(self, tests: tuple[Test, ...]) -> Iterator[tuple[Holds | Compare, Condition]]:
+        for test in simple_tests(tests):
+            if condition := as_condition(test, self.context.domain):
+                yield test, condition
+
+    def _judged_under(self, filters: Filters, test: Test) -> Filters:
+        """A figure's own filter reaches the tests too, unless the query says where they hold."""
+        query = self.query
+        return filters.but(
+            include=filters.include | query.include,
+            exclude=filters.exclude | query.exclude,
+            period=query.period,
+        )
+
+    def _picked(self, fact: Fact, test: Test, under: Filters, read_under: Filters) -> Expression:
+        if isinstance(test, AnyOf):
+            return or_(*(self._picked(fact, each, under, read_under) for each in test.tests))
+        domain = self.context.domain
+        condition = as_condition(test, domain)
+        assert condition and callable(condition.where)
+        source, own = condition.fact, test if isinstance(test, Holds) else Holds(name="")
+        under = Frame((), under).within(own, domain).filters
+        looked_back = self.timing.looked_back(condition, under)
+        scope = self.scope(under.but(period=looked_back or under.period), source)
+        if looked_back and condition.looks_back:
+            gaps = self.timing.gaps(condition.looks_back[0], looked_back, under)
+            imported = {place: gaps.known_days(place) for place in ("", *gaps.at) if gaps}
+            scope = replace(scope, imported=imported)
+        holds = condition.where(scope)
+        # The dimensions in which the test is judged somewhere else than the figure is read.
+        named = {*under.include, *under.exclude, *read_under.include, *read_under.exclude}
+        apart = {*own.include, *own.ignoring} | {
+            name
+            for name in named
+            if (under.include.get(name), under.exclude.get(name))
+            != (read_under.include.get(name), read_under.exclude.get(name))
+        }
+        apart = set(map(self.scope(under).root, apart)) - set(condition.grain[:1])
+        same = source.rows is fact.rows or source.name == fact.name
+        wanted = list(self.scope(under, source).filters(source))
+        if own.period or not (same or self.timing.has_dated_measure):
+            wanted += self.timing.read(
+                source, Frame((), under), condition.dated_by
+            ).clauses.values()
+        if same and not (apart or own.include or own.exclude or own.roles or own.period):
+            judged = [] if condition.needs is None else [condition.needs.is_not(None)]
+            return _fails(holds, *judged) if own.negated else holds
+        names = self._links(condition, fact, apart)
+        rows, keys = grouping(source, None, names, domain)
+        matching = select(*keys).select_from(rows).where(*wanted, holds).correlate(None)
+        if len(names) == 1:
+            among = self.scope(under).among(fact, names[0], matching)
+        else:
+            among = tuple_(*(fact.dimensions[name] for name in names)).in_(matching)
+        return _fails(among) if own.negated else among
+
+    def _links(self, condition: Condition, fact: Fact, apart: set[str]) -> Names:
+        """The dimensions by which a condition on one fact picks the rows of another."""
+        domain = self.context.domain
+        theirs, ours = domain.reached_by(condition.fact), domain.reached_by(fact)
+        # What is judged in each store, when asked by store, is linked by store too.
+        grouped = [self.scope(Filters()).root(name) for name in self.query.by]
+        grain = (*condition.grain, *grouped) if condition.grain else self.entities
+        shared = [name for name in dict.fromkeys(grain) if name in theirs and name not in apart]
+        choices = (
+            [name for name in shared if name in fact.dimensions],
+            [name for name in shared if name in ours and name in domain.dimension][:1],
+            [name for name in fact.dimensions if name in theirs and name not in apart],
+        )
+        if not any(choices):
+            raise InvalidPlan(f"{condition.name} cannot be applied to {fact.name}")
+        return tuple(next(filter(None, choices)))
+
+
+def _fails(test: Expression, *judged: Expression) -> Expression:
+    """Unlike NOT, this is true where the test is NULL."""
+    return and_(case((test, 0), else_=1) == 1, *judged)

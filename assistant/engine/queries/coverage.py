@@ -5,25 +5,28 @@ from datetime import date, timedelta
 from sqlalchemy import func, literal, select
 
 from assistant.engine.core.errors import Refusal
-from assistant.engine.core.plan import Request
 from assistant.engine.core.values import Period
 from assistant.engine.domain.tools import ToolContext
-from assistant.engine.queries.compiler import compile_judged
-from assistant.engine.queries.declarations import Condition, Fact
-from assistant.engine.queries.phrases import about
+from assistant.engine.queries.declarations import Condition, Fact, Scope
+
+
+def has_rows(fact: Fact, context: ToolContext) -> bool:
+    probes = (select(literal(1)).select_from(rows).limit(1) for rows in fact.sources or [fact.rows])
+    return any(map(context.connection.scalar, probes))
 
 
 def require_rows(fact: Fact, context: ToolContext) -> None:
-    probes = (select(literal(1)).select_from(rows).limit(1) for rows in fact.sources or [fact.rows])
-    if not any(map(context.connection.scalar, probes)):
+    if not has_rows(fact, context):
         raise Refusal(context.say("gap.not_imported", fact=fact_label(fact, context)))
 
 
-def covered_part(fact: Fact, period: Period, context: ToolContext) -> tuple[Period, str]:
+def covered_part(
+    fact: Fact, period: Period, covered: Period | None, context: ToolContext
+) -> tuple[Period, str]:
     """The part of the period that the data covers, and a note if the user would not expect it."""
-    if not fact.continuous:
+    if covered is None or not fact.continuous:
         return period, ""
-    covered, label = covered_days(fact, context), fact_label(fact, context)
+    label = fact_label(fact, context)
     if period.end < covered.start or period.start > covered.end:
         raise Refusal(context.say("gap.outside", fact=label, period=period, covered=covered))
     part = Period(start=max(period.start, covered.start), end=min(period.end, covered.end))
@@ -31,34 +34,26 @@ def covered_part(fact: Fact, period: Period, context: ToolContext) -> tuple[Peri
     return part, "" if whole else context.say("gap.partly", fact=label, period=period)
 
 
-def require_base(fact: Fact, base: Period, context: ToolContext) -> None:
+def require_base(fact: Fact, base: Period, covered: Period | None, context: ToolContext) -> None:
     """A base that is only partly covered would flatter the period that is compared with it."""
-    if fact.continuous:
-        covered = covered_days(fact, context)
-        if base.start < covered.start or base.end > covered.end:
-            label = fact_label(fact, context)
-            raise Refusal(context.say("gap.base", fact=label, period=base, covered=covered))
+    if covered and (base.start < covered.start or base.end > covered.end):
+        label = fact_label(fact, context)
+        raise Refusal(context.say("gap.base", fact=label, period=base, covered=covered))
 
 
-def judged_part(
-    condition: Condition | None, request: Request, context: ToolContext
-) -> tuple[Period | None, list[str]]:
-    """The days that a condition looks back over, and notes on what it cannot judge."""
-    if condition is None:
-        return None, []
+def unjudged(condition: Condition, scope: Scope, about: str, context: ToolContext) -> str:
+    """A note on the rows that a condition cannot judge. If that is all, there is no answer."""
     require_rows(condition.fact, context)
-    scope, looked_back, notes = context.scope(request), None, []
-    if condition.looks_back:
-        fact, days = condition.looks_back
-        looked_back, note = covered_part(fact, request.period or scope.last_days(days), context)
-        notes.append(note)
-    if condition.needs is not None:
-        rows, judged = context.connection.execute(compile_judged(condition, scope)).one()
-        if rows and not judged:
-            lacking = input_label(condition.name, context)
-            raise Refusal(context.say("gap.all_rows", input=lacking, about=about(request, context)))
-        notes.append(left_out(rows - judged, condition.name, context))
-    return looked_back, notes
+    if condition.needs is None:
+        return ""
+    rows = select(literal(1)).select_from(condition.fact.rows).where(*scope.filters(condition.fact))
+    lacking = rows.with_only_columns(func.count()).where(condition.needs.is_(None))
+    count = context.connection.scalar(lacking) or 0
+    if count and not context.connection.scalar(rows.where(condition.needs.is_not(None)).limit(1)):
+        raise Refusal(
+            context.say("gap.all_rows", input=input_label(condition.name, context), about=about)
+        )
+    return left_out(count, condition.name, context)
 
 
 def covered_days(fact: Fact, context: ToolContext) -> Period:

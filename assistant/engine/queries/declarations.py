@@ -1,16 +1,28 @@
 """What a domain declares so that the engine can query it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Column, ColumnElement, FromClause, or_, select
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    FromClause,
+    Integer,
+    case,
+    cast,
+    false,
+    literal,
+    or_,
+    select,
+)
 
 from assistant.engine.core.errors import InvalidPlan
 from assistant.engine.core.plan import Request
 from assistant.engine.core.values import Period
+from assistant.engine.storage.columns import days_between
 
 Expression = ColumnElement[Any]
 Kind = Literal["number", "money", "ratio", "percent", "text", "date"]
@@ -20,6 +32,7 @@ DAY_FILTERS: dict[str, dict[str, tuple[int, ...]]] = {
     "weekday": {str(day): (day,) for day in range(7)},
     "weekpart": {"weekdays": (0, 1, 2, 3, 4), "weekend": (5, 6)},
 }
+_A_MONDAY = date(1, 1, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,21 +95,36 @@ class Scope:
     today: date
     dimensions: Mapping[str, Dimension]
     day_limits: Mapping[str, int] = field(default_factory=dict)
+    # For a condition that looks back: how many of those days were imported, by place. The key ""
+    # stands for every other place.
+    imported: Mapping[str, int] = field(default_factory=dict)
 
     def filters(self, fact: Fact) -> list[Expression]:
         """The clauses that keep the things that the request includes and does not exclude."""
-        request = self.request
-        clauses = [self._among(fact, name, keys) for name, keys in request.include.items()]
-        clauses += [self._outside(fact, name, keys) for name, keys in request.exclude.items()]
-        clauses += [
-            fact.roles[role] == key for role, key in request.roles.items() if role in fact.roles
-        ]
-        return clauses
+        return list(self.named_filters(fact).values())
+
+    def named_filters(self, fact: Fact) -> dict[Hashable, Expression]:
+        """Each clause under a name that is the same wherever the clause is."""
+        request, found = self.request, dict[Hashable, Expression]()
+        for name, keys in request.include.items():
+            found["include", name, *keys] = self._one_of(fact, name, keys)
+        for name, keys in request.exclude.items():
+            outside = ~self._one_of(fact, name, keys)
+            blank = false() if name in DAY_FILTERS else self.column(fact, name).is_(None)
+            found["exclude", name, *keys] = or_(outside, blank)
+        for role in request.roles.keys() & fact.roles.keys():
+            found["role", role, request.roles[role]] = fact.roles[role] == request.roles[role]
+        return found
 
     def last_days(self, days: int | str) -> Period:
         """The full days that end yesterday: a number of them, or the name of a day limit."""
         days = self.day_limits[days] if isinstance(days, str) else days
         return Period(start=self.today - timedelta(days), end=self.today - timedelta(1))
+
+    def known_days(self, place: Expression, period: Period) -> Expression:
+        """How many of the days that a condition looks back over were imported for a row's place."""
+        usual = literal(self.imported.get("", period.days))
+        return case(self.imported, value=place, else_=usual) if self.imported else usual
 
     def root(self, name: str) -> str:
         """The dimension that this one is reached through, as a region is through its locations."""
@@ -109,16 +137,19 @@ class Scope:
             raise InvalidPlan(f"{fact.name} cannot be filtered or grouped by {name}")
         return fact.dimensions[through]
 
-    def _among(self, fact: Fact, name: str, keys: Sequence[str]) -> Expression:
+    def among(self, fact: Fact, name: str, keys: Any) -> Expression:
+        """Whether a row's entity is one of the keys, which are a list or a SELECT."""
         column, dimension = self.column(fact, name), self.dimensions[name]
-        values = [dimension.key.type.python_type(key) for key in keys]
         if name in fact.dimensions or dimension.via is None:
-            return column.in_(values)
-        owners = select(self.dimensions[dimension.via].key).where(dimension.held_in.in_(values))
+            return column.in_(keys)
+        owners = select(self.dimensions[dimension.via].key).where(dimension.held_in.in_(keys))
         return column.in_(owners.correlate(None))
 
-    def _outside(self, fact: Fact, name: str, keys: Sequence[str]) -> Expression:
-        return or_(~self._among(fact, name, keys), self.column(fact, name).is_(None))
+    def _one_of(self, fact: Fact, name: str, keys: Sequence[str]) -> Expression:
+        if name in DAY_FILTERS:
+            weekday = cast(days_between(literal(_A_MONDAY), fact.date), Integer) % 7
+            return weekday.in_([day for key in keys for day in DAY_FILTERS[name][key]])
+        return self.among(fact, name, [*map(self.dimensions[name].key.type.python_type, keys)])
 
 
 def reaches(fact: Fact, dimension: Dimension) -> bool:
@@ -140,6 +171,7 @@ class Measure:
     # A string names one of the domain's `day_limits`.
     default_days: int | str | None = None
     # Given the grouping, a fact whose things count as 0 when the measure has no row for them.
+    # A grouping by region also names the location that it is reached through.
     population: Callable[[tuple[str, ...]], Fact] | None = None
     # With the unit "day", "over 2 weeks" means over 14.
     unit: str | None = None
@@ -149,6 +181,8 @@ class Measure:
     higher_is_worse: bool = False
     # It tells of the present, so it reads its `default_days` whatever period is asked for.
     present: bool = False
+    # Dimensions whose tables `value` also reads, as stock value reads each product's cost.
+    joins: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,202 +1,252 @@
-"""Runs a request's statements and merges their groups into one grid of figures."""
+"""The figures that come straight from the database: measures, fields and lists of entities."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
-from datetime import date, timedelta
-from decimal import Decimal
-from functools import partial
-from itertools import product
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import compress, product, repeat
 from typing import Any
 
-from assistant.engine.core.dates import bucket
-from assistant.engine.core.plan import Request
-from assistant.engine.core.values import Period
-from assistant.engine.core.wording import Number
+from assistant.engine.core.algebra import ALL_TIME, FieldOf, Filters, Holds, MeasureOf
+from assistant.engine.core.errors import InvalidPlan
 from assistant.engine.domain.tools import ToolContext
-from assistant.engine.queries.compiler import (
-    compile_groups,
-    compile_measures,
-    only_first,
-    only_largest,
-)
-from assistant.engine.queries.declarations import TIME_GRAINS, Fact, Measure
+from assistant.engine.queries import coverage
+from assistant.engine.queries.compiler import Compiler, is_line, line_names
+from assistant.engine.queries.declarations import DAY_FILTERS, TIME_GRAINS, Fact, Field, Measure
+from assistant.engine.queries.frames import Column, Frame, Key, LazyKeys, projected
+from assistant.engine.queries.outline import Names, listing_fact
+from assistant.engine.queries.scans import Scans, Sums
+from assistant.engine.queries.timing import Days
 
-Key = tuple[str | None, ...]
-Periods = Mapping[str, Period]
 _FLOAT_PLACES = 9
+_NO_ROWS = (0, 0, 0)
 
 
-@dataclass(slots=True)
-class _Sum:
-    total: Any = 0
-    known: int = 0
-    rows: int = 0
-
-    def add(self, total: Any, known: int, rows: int) -> None:
-        self.total += total or 0
-        self.known += known
-        self.rows += rows
-
-
-@dataclass(frozen=True)
-class Sizes:
-    rows: int
-    # How many different keys each dimension has among the rows.
-    things: Mapping[str, int]
+def tidy(value: Any) -> Any:
+    """Floats that differ only by the order in which they were added become equal."""
+    return round(value, _FLOAT_PLACES) if isinstance(value, float) else value
 
 
 @dataclass
-class Grid:
-    """The figures of one request. The key `()` stands for all its groups together."""
-
-    request: Request
-    periods: Periods
+class Measurer:
+    compiler: Compiler
+    scans: Scans
     context: ToolContext
-    keys: list[Key] = field(default_factory=list)
-    as_of: dict[Fact, date] = field(default_factory=dict)
-    # Set when only the first groups were read. There is then no figure for all of them together.
-    whole: Sizes | None = None
-    _sums: dict[str, dict[Key, _Sum]] = field(default_factory=dict)
 
-    def value(self, name: str, key: Key = ()) -> Number | None:
-        """None where the figure is unknown or has no meaning."""
-        measure = self.context.domain.measure[name]
-        if not isinstance(measure, Measure):
-            inputs = [self.value(each, key) for each in measure.inputs]
-            # A ratio of two sums is wrong if one of them leaves rows out.
-            if None in inputs or any(self.missing(each, key) for each in measure.inputs):
-                return None
-            result = measure.compute(*(float(each or 0) for each in inputs))
-            return None if result is None else round(float(result), _FLOAT_PLACES)
-        found = self._sums[name].get(key) or _Sum()
-        if not found.known:
-            return None if found.rows or measure.aggregate == "mean" else 0
-        value: Number = found.total
-        if measure.aggregate != "sum":
-            value /= found.known if measure.aggregate == "mean" else self._days(name, key)
-        return value if isinstance(value, Decimal) else round(value, _FLOAT_PLACES)
+    def __post_init__(self) -> None:
+        self.domain, self.timing = self.context.domain, self.compiler.timing
+        self._require_rows = cache(lambda fact: coverage.require_rows(fact, self.context))
 
-    def rows(self, name: str, key: Key = ()) -> int:
-        return self._sums[name].get(key, _Sum()).rows
+    def measure(
+        self,
+        figure: MeasureOf,
+        measure: Measure,
+        outer: Frame,
+        default_days: int | str | None = None,
+        whole: bool = False,
+    ) -> Column:
+        """With `whole`, a group in which some row lacks the value has no figure."""
+        fact, frame = measure.fact, outer.within(figure, self.domain)
+        by = tuple(name for name in frame.by if not is_line(name))
+        frame, daily = replace(frame, by=by), measure.aggregate == "daily"
+        dated_by, usual = self.compiler.dated_by(fact, frame), default_days or measure.default_days
+        if measure.present:
+            days = self.timing.present(fact, usual or 1, frame.filters)
+        else:
+            days = self.timing.read(fact, frame, dated_by, usual, bounded=daily)
+        read = self._sums(fact, frame, days, measure)
 
-    def missing(self, name: str, key: Key = ()) -> int:
-        found = self._sums.get(name, {}).get(key)
-        return found.rows - found.known if found else 0
+        def values(keys: Sequence[Key]) -> list[Any]:
+            sums, mean = read(), measure.aggregate == "mean"
+            own = list(projected(keys, outer.by, by))
+            found = [
+                (None if rows or mean else 0)
+                if not known or (whole and known < rows)
+                else tidy(total / known if mean else total)
+                for total, known, rows in map(sums.get, own, repeat(_NO_ROWS))
+            ]
+            if days.period and (daily or days.gaps or not set(by).isdisjoint(TIME_GRAINS)):
+                # A group with none of the period's days is unknown, and not zero.
+                sizes = days.sizes(own, by, frame.filters)
+                return [value if size else None for value, size in zip(found, sizes, strict=True)]
+            return found
 
-    def read(self, fact: Fact, measures: list[Measure], first: int | None = None) -> None:
-        request, context = self.request, self.context
-        condition = context.domain.condition.get(request.condition or "")
-        period = self.periods.get(measures[0].name)
-        statement = compile_measures(fact, measures, context.scope(request), condition, period)
-        if first:
-            statement = only_first(statement, len(request.group_by), first)
-        elif request.limit and _only_the_top_matters(request, measures):
-            statement = only_largest(statement, request.limit)
-        sums = [self._sums.setdefault(each.name, defaultdict(_Sum)) for each in measures]
-        width = len(request.group_by)
-        if not (found := context.connection.execute(statement).all()):
-            return
-        columns = list(zip(*found, strict=True))
-        keys = _keys(request, columns[:width]) if width else [()]
-        if days := [day for day in (*columns[width], self.as_of.get(fact)) if day]:
-            self.as_of[fact] = min(days)
-        for index, groups in enumerate(sums):
-            figures = columns[width + 1 + 3 * index : width + 4 + 3 * index]
-            for key, total, known, rows in zip(keys, *figures, strict=True):
-                if rows:
-                    groups[key].add(total, known, rows)
-            if width and not first and any(figures[2]):
-                groups[()].add(*(sum(filter(None, each)) for each in figures))
+        def groups(padded: bool) -> list[LazyKeys]:
+            if by != outer.by:
+                return []
+            quiet = padded and measure.aggregate != "mean"
+            return [read, *(self._quiet(measure, frame, days, read) if quiet else ())]
 
-    def groups(self, name: str) -> list[Key]:
-        return [key for key in self._sums[name] if key]
+        return Column(figure, values, by, groups=groups, period=days.period)
 
-    def _days(self, name: str, key: Key) -> int:
-        """The days that a daily figure is over: those of its own week or month, if it has one."""
-        period = self.periods[name]
-        for grain, part in zip(self.request.group_by, key, strict=False):
-            if grain in TIME_GRAINS:
-                return _buckets(period, grain)[part or ""]
-        return period.days
+    def field(self, figure: FieldOf, outer: Frame) -> Column:
+        record, frame = self.domain.record[figure.record], outer.within(figure, self.domain)
+        reach = self.domain.reached_by(record.fact)
+        lines = line_names(record) if record.key in frame.by else ()
+        by = tuple(name for name in frame.by if name in lines or name == record.key)
+        # A field belongs to its record, and it is for the rows to say which records are shown.
+        own = replace(frame, by=by, sieves=())
+        drives = by == outer.by and reach.issuperset(_filtered(frame))
+        if not (drives or lines):
+            own = own.untested()
+        days = self.timing.read(record.fact, own, self.compiler.dated_by(record.fact, own))
+        read = self._sums(record.fact, own, days, record.field[figure.name])
+
+        def values(keys: Sequence[Key]) -> list[Any]:
+            sums = read()
+            found = (sums.get(key, _NO_ROWS) for key in projected(keys, outer.by, by))
+            return [value if rows == 1 or (by and rows) else None for value, _, rows in found]
+
+        def groups(_padded: bool) -> list[LazyKeys]:
+            return [read] if drives else [self.listed(outer).keys] if by else []
+
+        return Column(figure, values, by, groups=groups, period=days.period)
+
+    def listed(self, frame: Frame, fact: Fact | None = None) -> "Listed":
+        """The groups that exist in a frame, whatever their figures."""
+        fact = fact or self.listing_fact(frame)
+        days = self.timing.read(fact, frame, self.compiler.dated_by(fact, frame))
+        return Listed(self._sums(fact, replace(frame, sieves=()), days, None), days)
+
+    def listing_fact(self, frame: Frame) -> Fact:
+        """A condition's own fact if that will do, so that the condition is judged on its rows."""
+        names = {*(name for name in frame.by if not is_line(name)), *_filtered(frame)}
+        lines = [self.domain.record[name.split()[1]].fact for name in frame.by if is_line(name)]
+        tested = (
+            condition.fact
+            for test, condition in self.compiler.conditions(frame.picks)
+            if test in frame.picks
+            and not (isinstance(test, Holds) and (test.include or test.ignoring))
+            and (condition.grain or not getattr(test, "negated", False))
+        )
+        fits = (each for each in (*lines, *tested) if self.domain.reached_by(each) >= names)
+        fact = next(fits, None) or listing_fact(names, self.domain, (frame.over or frame.by)[-1])
+        if fact is None:
+            raise InvalidPlan(f"no data links {' and '.join(sorted(names))}")
+        return fact
+
+    def _sums(
+        self, fact: Fact, frame: Frame, days: Days, value: Measure | Field | None
+    ) -> Callable[[], dict[Key, Any]]:
+        """By the frame's keys: the total, the rows with a value, and all the rows."""
+        self._require_rows(fact)
+        clauses, reach = self.compiler.clauses(fact, frame), self.domain.reached_by(fact)
+        if isinstance(value, Measure) and value.where:
+            clauses[value.where, repr(frame.filters)] = value.where(
+                self.compiler.scope(frame.filters, fact)
+            )
+        # Where a figure has its own filter, as in "at the depot", the tests say nothing.
+        query = self.compiler.query
+        apart = {n for n, keys in frame.filters.include.items() if query.include.get(n) != keys}
+        lines = [n for r in self.domain.records if r.fact is fact for n in line_names(r)]
+        sieves = [
+            (sieve, tuple(n for n in sieve.by if (n in reach or n in lines) and n not in apart))
+            for sieve in frame.sieves
+        ]
+        fine = frame.by_also(*(name for _, names in sieves for name in names)).by
+        daily = isinstance(value, Measure) and value.aggregate == "daily"
+        if daily and days.place and days.place not in fine:
+            fine = (*fine, days.place)
+        spread = tuple(n for n in fine if n == days.place or (n in TIME_GRAINS and n in frame.by))
+        read = self.scans.read(fact, fine, days, clauses, value)
+
+        @cache
+        def sums() -> dict[Key, Any]:
+            found = read()
+            for sieve, names in sieves:
+                passing = set(projected(sieve.passing(), sieve.by, names))
+                kept = [key in passing for key in projected(found.keys, fine, names)]
+                found = Sums._make(list(compress(each, kept)) for each in found)
+            if daily:
+                # Each place's sum is over its own days, and each month's over its own.
+                sizes = days.sizes(list(projected(found.keys, fine, spread)), spread, frame.filters)
+                each = zip(found.totals, sizes, strict=True)
+                found = found._replace(
+                    totals=[total and total / (size or 1) for total, size in each]
+                )
+            keys = list(projected(found.keys, fine, frame.by))
+            return (
+                _rolled_up(keys, found, isinstance(value, Measure))
+                if value
+                else dict.fromkeys(keys)
+            )
+
+        return sums
+
+    def _quiet(self, measure: Measure, frame: Frame, days: Days, read: LazyKeys) -> list[LazyKeys]:
+        """Groups with no rows that still belong in the answer: an unsold product, a quiet day."""
+        grains = tuple(name for name in frame.by if name in TIME_GRAINS)
+        others = tuple(name for name in frame.by if name not in grains)
+        judged = frame.judged or bool(frame.over)
+        if grains:
+            if (
+                not days.period
+                or not (measure.fact.continuous or judged)
+                or (others and not judged)
+            ):
+                return []
+            rest = self._quiet(measure, replace(frame, by=others), days, read) if others else []
+
+            def crossed() -> Iterable[Key]:
+                found = {
+                    *projected(read(), frame.by, others),
+                    *(k for each in rest for k in each()),
+                }
+                pairs = product(found if others else [()], days.in_each(grains, frame.filters))
+                return projected((one + other for one, other in pairs), others + grains, frame.by)
+
+            return [crossed]
+        quiet, filters = self._named(measure, frame), frame.filters
+        # What never sold may never have been stocked either.
+        never = filters.period == ALL_TIME and frame.by == (self.domain.dimensions[0].name,)
+        undated = replace(frame, change=None, filters=_without_days(filters))
+        if measure.population and not never:
+            root = self.compiler.scope(filters).root
+            fact = measure.population((*frame.by, *map(root, frame.by)))
+            reached = self.domain.reached_by(fact).issuperset((*frame.by, *_filtered(undated)))
+            if reached and coverage.has_rows(fact, self.context):
+                quiet.append(self.listed(undated, fact).keys)
+        elif judged or frame.picks or never:
+            quiet.append(self.listed(undated).keys)
+        return quiet
+
+    def _named(self, measure: Measure, frame: Frame) -> list[LazyKeys]:
+        """Entities that were asked about by name are answered for, even where they have no rows."""
+        include, root = frame.filters.include, self.compiler.scope(frame.filters).root
+        roots = [root(name) for name in (*include, *frame.filters.exclude)]
+        # A second filter on the same entities, such as their category, may rule some of them out.
+        free = all(name in include and roots.count(root(name)) == 1 for name in frame.by)
+        if frame.picks or not free or (len(frame.by) > 1 and measure.fact.date is None):
+            return []
+        return [lambda: product(*(include[name] for name in frame.by))]
 
 
-def read_grid(
-    request: Request, periods: Periods, context: ToolContext, padded: bool = True
-) -> Grid:
-    """`padded` adds the groups that belong in an answer though they have no rows."""
-    grid = Grid(request, periods, context)
-    inputs = context.domain.inputs(*request.measures)
-    together: dict[tuple[Fact, Period | None], list[Measure]] = defaultdict(list)
-    for measure in inputs:
-        together[measure.fact, periods.get(measure.name)].append(measure)
-    for (fact, _), measures in together.items():
-        grid.read(fact, measures)
-    if request.group_by:
-        leading = [context.domain.inputs(name)[0] for name in request.measures]
-        keys = [key for measure in leading for key in grid.groups(measure.name)]
-        if padded and inputs[0].aggregate != "mean":
-            keys += [*_named_groups(inputs[0], grid), *_quiet_groups(inputs[0], grid)]
-        grid.keys = in_key_order(dict.fromkeys(keys))
-    return grid
+@dataclass(frozen=True)
+class Listed:
+    keys: LazyKeys
+    days: Days
 
 
-def in_key_order(keys: Iterable[Key]) -> list[Key]:
-    return sorted(keys, key=lambda key: tuple(part or "" for part in key) if None in key else key)
+def _filtered(frame: Frame) -> Names:
+    return (*frame.filters.include, *frame.filters.exclude, *frame.filters.roles)
 
 
-def _only_the_top_matters(request: Request, measures: list[Measure]) -> bool:
-    """Whether the database can pick a top ten itself, which spares reading every other group."""
-    measure = measures[0]
-    return (
-        request.order == "most"
-        and request.measures == (measure.name,)
-        and measure.aggregate == "sum"
-        and measure.fact.as_of is None
-        and not (request.thresholds or request.compare or request.count or request.condition)
-        and bool(request.group_by)
-        and set(request.group_by).isdisjoint([*TIME_GRAINS, *request.include])
+def _without_days(filters: Filters) -> Filters:
+    include, exclude = (
+        {name: keys for name, keys in each.items() if name not in DAY_FILTERS}
+        for each in (filters.include, filters.exclude)
     )
+    return filters.but(include=include, exclude=exclude)
 
 
-def _named_groups(measure: Measure, grid: Grid) -> Iterable[Key]:
-    """Things that were asked about by name are answered for, even where they have no rows."""
-    request, root = grid.request, grid.context.scope(grid.request).root
-    roots = [root(name) for name in (*request.include, *request.exclude)]
-    # A second filter on the same things, such as their category, may rule some of them out.
-    free = all(
-        name in request.include and roots.count(root(name)) == 1 for name in request.group_by
-    )
-    if request.condition or not free or (len(request.group_by) > 1 and measure.fact.date is None):
-        return ()
-    return product(*(request.include[name] for name in request.group_by))
-
-
-def _quiet_groups(measure: Measure, grid: Grid) -> Iterable[Key]:
-    """Groups with no rows that still belong in the answer: an unsold product, a quiet day."""
-    request, context = grid.request, grid.context
-    group_by, period = request.group_by, grid.periods.get(measure.name)
-    if request.order == "most" and request.limit and not (request.thresholds or request.compare):
-        return ()  # A top ten is not padded with what never sold.
-    if set(group_by) & set(TIME_GRAINS):
-        if len(group_by) == 1 and period and measure.fact.continuous:
-            return ((key,) for key in _buckets(period, group_by[0]))
-    elif measure.population:
-        condition = context.domain.condition.get(request.condition or "")
-        groups = compile_groups(measure.population(group_by), context.scope(request), condition)
-        if found := context.connection.execute(groups).all():
-            return _keys(request, zip(*found, strict=True))
-    return ()
-
-
-def _keys(request: Request, columns: Iterable[Iterable[Any]]) -> list[Key]:
-    """Column by column, which is several times faster than row by row."""
-    parts = []
-    for name, column in zip(request.group_by, columns, strict=True):
-        text: Callable[[Any], str] = partial(bucket, grain=name) if name in TIME_GRAINS else str
-        parts.append([None if part is None else text(part) for part in column])
-    return list(zip(*parts, strict=True))
-
-
-def _buckets(period: Period, grain: str) -> Counter[str]:
-    return Counter(bucket(period.start + timedelta(day), grain) for day in range(period.days))
+def _rolled_up(keys: list[Key], sums: Sums, adds: bool) -> dict[Key, tuple[Any, int, int]]:
+    figures = list(zip(sums.totals, sums.known, sums.rows, strict=True))
+    found = dict(zip(keys, figures, strict=True))
+    if len(found) < len(keys):
+        groups = defaultdict(list)
+        for key, each in zip(keys, figures, strict=True):
+            groups[key].append(each)
+        for key, members in groups.items():
+            totals, known, rows = zip(*members, strict=True)
+            found[key] = sum(filter(None, totals)) if adds else totals[0], sum(known), sum(rows)
+    return found

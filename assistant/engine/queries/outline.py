@@ -23,7 +23,6 @@ from assistant.engine.domain.semantic_model import SemanticModel
 from assistant.engine.queries.declarations import Derived, Fact, Kind, Measure
 
 Names = tuple[str, ...]
-Leaf = MeasureOf | FieldOf | Count
 
 
 class Type(NamedTuple):
@@ -94,6 +93,13 @@ def entities_of(figure: Figure, domain: SemanticModel) -> Iterator[str]:
             continue
         if name and len(each.include.get(name, ())) != 1:
             yield name
+
+
+def ranged_over(figures: Iterable[Figure], domain: SemanticModel) -> Iterator[str]:
+    """What these figures count or aggregate over."""
+    for each in (each for figure in figures for each in inside(figure)):
+        if isinstance(each, Count | Aggregate):
+            yield domain.key_of(each.of if isinstance(each, Count) else each.over)
 
 
 def rows_of(query: Query, domain: SemanticModel) -> Names:

@@ -12,7 +12,6 @@ from assistant.engine.core.wording import Wording
 from assistant.engine.domain.catalogue import read_catalogue
 from assistant.engine.domain.tools import ToolContext
 from assistant.engine.domain.validation import validate
-from assistant.engine.queries.lookup import run_lookup
 from assistant.engine.queries.query import run_query
 from assistant.engine.storage.database import Database
 from tests.backends import database_url
@@ -61,7 +60,7 @@ class Store:
             context = ToolContext(
                 connection, DOMAIN, self.catalogue, words, TODAY, "me", Deadline(60)
             )
-            return (run_lookup if asked.record else run_query)(asked, context, **options)
+            return run_query(asked, context, **options)
 
     def ask(self, what="", language="en", **parts):
         return self.run(request(what, **parts), language)

@@ -10,7 +10,7 @@ from random import Random
 import pytest
 
 from assistant.engine.core.errors import Refusal
-from assistant.engine.queries import long_lists, phrases
+from assistant.engine.queries import answers, scans
 from tests.domains.retail.query_store import TODAY, Store, day, days, request
 
 HISTORY = 420
@@ -370,9 +370,9 @@ def test_a_condition_is_judged_for_each_product_and_location(store, plain, draws
 
 
 def test_the_start_of_a_long_list_gives_the_same_reply_as_all_of_it(store, draws, monkeypatch):
-    monkeypatch.setattr(long_lists, "MOST_ROWS_READ", 3)
-    monkeypatch.setattr(long_lists, "MAX_TABLE_ROWS", 2)
-    monkeypatch.setattr(phrases, "MOST_NAMES_IN_TEXT", 2)
+    monkeypatch.setattr(scans, "MOST_ROWS_READ", 3)
+    monkeypatch.setattr(scans, "MAX_TABLE_ROWS", 2)
+    monkeypatch.setattr(answers, "MOST_NAMES_IN_TEXT", 2)
 
     def shown(result):
         tables = [(each.title, each.rows[:2], each.total_rows) for each in result.tables]

@@ -158,7 +158,7 @@ def test_a_comparison_gives_the_direction_both_figures_and_both_periods(store):
     asked = {"location": "A", "period": days(-28, -1), "compare": "previous"}
     assert store.ask("revenue units", **asked).text == (
         "Up 50%: 420.00 in revenue, against 280.00 "
-        f"(Ayr, {IN_28} compared with 2031-01-15 to 2031-02-11)."
+        f"(Ayr, {IN_28} compared with 2031-01-15 to 2031-02-11). 84 units sold."
     )
     assert store.ask("units", "zh", **asked | {"location": "B"}).text.startswith(
         "下降 100%：销量 0"
@@ -189,7 +189,7 @@ def test_periods_of_different_lengths_are_pointed_out(store):
 def test_a_threshold_on_a_comparison_is_said_to_be_on_the_change(store):
     asked = {"period": days(-28, -1), "compare": "previous", "limits": [("<", 0)]}
     assert store.ask("units", by="location", **asked).text.startswith(
-        "1 location with a change of under 0%"
+        "1 location down in units sold"
     )
 
 
@@ -220,7 +220,7 @@ def test_products_and_rows_are_counted_apart(store):
         "location."
     )
     assert store.ask(condition="out_of_stock", by="location", count=True).text == (
-        "2 locations: 1 product out of stock in all."
+        "Out of stock in 2 locations: Ayr, Bath."
     )
 
 

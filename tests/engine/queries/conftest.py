@@ -10,7 +10,6 @@ from assistant.engine.core.wording import Wording
 from assistant.engine.domain.catalogue import read_catalogue
 from assistant.engine.domain.tools import ToolContext
 from assistant.engine.domain.validation import validate
-from assistant.engine.queries.lookup import run_lookup
 from assistant.engine.queries.query import run_query
 from assistant.engine.storage.database import Database
 from tests.backends import database_url
@@ -59,7 +58,7 @@ def ask(tmp_path_factory):
             context = ToolContext(
                 connection, DOMAIN, catalogue, words, march(12), "me", Deadline(60)
             )
-            return (run_lookup if request.record else run_query)(request, context)
+            return run_query(request, context)
 
     yield ask
     database.close()

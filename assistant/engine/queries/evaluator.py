@@ -1,0 +1,405 @@
+"""Works out a query's figures and tests. Each operator of the algebra has one method."""
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+from functools import cache
+from itertools import chain, compress, repeat
+from operator import eq, ne
+from typing import Any
+
+from assistant.engine.core.algebra import (
+    Aggregate,
+    AnyOf,
+    Change,
+    Compare,
+    Count,
+    Difference,
+    FieldOf,
+    Figure,
+    Filters,
+    Holds,
+    MeasureOf,
+    Query,
+    Ratio,
+    Scoped,
+    Share,
+    Test,
+    parts,
+)
+from assistant.engine.core.plan import COMPARE
+from assistant.engine.domain.tools import ToolContext
+from assistant.engine.queries.compiler import Compiler, as_condition, line_names
+from assistant.engine.queries.declarations import TIME_GRAINS, Derived, Equals, Measure
+from assistant.engine.queries.frames import (
+    Column,
+    Frame,
+    Key,
+    LazyKeys,
+    Sieve,
+    in_key_order,
+    projected,
+)
+from assistant.engine.queries.measuring import Measurer, tidy
+from assistant.engine.queries.outline import (
+    Names,
+    asked_figures,
+    entities_of,
+    inside,
+    ranged_over,
+    simple_tests,
+    type_of,
+)
+from assistant.engine.queries.scans import Scans
+from assistant.engine.queries.timing import Timing
+
+_FUNCTIONS: dict[str, Callable[[list[Any]], Any]] = {
+    "sum": sum,
+    "mean": lambda values: sum(values) / len(values),
+    "median": statistics.median,
+    "min": min,
+    "max": max,
+}
+# Says which of some keys pass a test.
+_Judge = Callable[[Sequence[Key]], Iterable[bool]]
+
+
+class Evaluator:
+    """`query.by` must hold all the rows, and `asked_by` those of them that were not implied."""
+
+    def __init__(self, query: Query, context: ToolContext, asked_by: Names) -> None:
+        self.query, self.domain = query, context.domain
+        domain, tests = self.domain, list(simple_tests(query.where))
+        tested = [test.left for test in tests if isinstance(test, Compare)]
+        self._asked = _joined(query.by, ranged_over(asked_figures(query), domain))
+        self._entities = _joined(self._asked, ranged_over(tested, domain))
+        grains = [name for name in self._entities if name in TIME_GRAINS]
+        measures = (each.name for each in parts(query) if isinstance(each, MeasureOf))
+        self.timing = Timing(
+            context,
+            shown=tuple(name for name in grains if name in query.by),
+            aggregated=tuple(name for name in grains if name not in query.by),
+            has_dated_measure=any(domain.measure_reach[name][1] for name in measures),
+        )
+        self.compiler = Compiler(query.but(by=asked_by), self._entities, self.timing, context)
+        self.scans = Scans(context)
+        self.measurer = Measurer(self.compiler, self.scans, context)
+        # The columns that the query's comparisons were judged on.
+        self.compared: dict[str, Column] = {}
+        # The groups that a comparison could not judge, by the repr of its figure.
+        self.unjudged: dict[str, tuple[Column, int]] = {}
+        self.frame = self._tested_frame()
+
+    def column(self, figure: Figure, frame: Frame) -> Column:
+        match figure:
+            case MeasureOf():
+                return self._measure(figure, frame)
+            case FieldOf():
+                return self.measurer.field(figure, frame)
+            case Count():
+                return self._count(figure, frame)
+            case Share():
+                return self._share(figure, frame)
+            case Difference() | Ratio():
+                sides = self.column(figure.left, frame), self.column(figure.right, frame)
+                return _combined(figure, _minus if figure.kind == "difference" else _over, *sides)
+            case Change():
+                return self._change(figure, frame)
+            case Aggregate():
+                return self._aggregate(figure, frame)
+
+    def rows(self, frame: Frame, columns: Sequence[Column], padded: bool = True) -> LazyKeys:
+        """The frame's groups that pass its tests. With no test, those that the columns have."""
+        covering = [each for each in frame.sieves if set(each.by) >= set(frame.by)]
+        if covering:
+            by, sources = covering[-1].by, [covering[-1].passing]
+            # A store with no product that passes is still a row of "stores with under 3 such".
+            others = frame.sieves[frame.sieves.index(covering[-1]) + 1 :]
+        else:
+            others = frame.sieves
+            by = frame.by_also(*chain.from_iterable(each.by for each in others)).by
+            own = (each for column in columns for each in column.groups(padded))
+            sources = [] if others else list(own)  # type: ignore[arg-type]
+            sources = sources or [self.measurer.listed(replace(frame, by=by)).keys]  # type: ignore[list-item]
+
+        @cache
+        def keys() -> list[Key]:
+            found = list(dict.fromkeys(chain.from_iterable(each() for each in sources)))
+            for sieve in others:
+                shared = tuple(name for name in sieve.by if name in by)
+                passing = set(projected(sieve.passing(), sieve.by, shared))
+                found = list(compress(found, (k in passing for k in projected(found, by, shared))))
+            return found if by == frame.by else list(dict.fromkeys(projected(found, by, frame.by)))
+
+        return keys
+
+    def with_lines(self, by: Iterable[str], figures: Iterable[Figure]) -> Names:
+        """A field of an order belongs to each of its lines, so the lines become groups."""
+        fields = (e for f in figures for e in inside(f, aggregates=False) if isinstance(e, FieldOf))
+        records = (self.domain.record[each.record] for each in fields)
+        return _joined(by, (n for each in records if each.key in by for n in line_names(each)))
+
+    # ── Figures ──
+
+    def _measure(
+        self, figure: MeasureOf, frame: Frame, days: int | str | None = None, whole: bool = False
+    ) -> Column:
+        measure = self.domain.measure[figure.name]
+        if isinstance(measure, Measure):
+            return self.measurer.measure(figure, measure, frame, days, whole)
+        if measure.among:
+            return self._among(figure, measure, frame)
+        # A ratio of two sums is wrong if one of them leaves rows out.
+        days = days or measure.default_days
+        inputs = [self._measure(figure.but(name=n), frame, days, True) for n in measure.inputs]
+
+        def compute(*values: Any) -> float | None:
+            result = measure.compute(*map(float, values))
+            return None if result is None else float(result)
+
+        return replace(_combined(figure, compute, *inputs), groups=inputs[0].groups)
+
+    def _among(self, figure: MeasureOf, measure: Derived, frame: Frame) -> Column:
+        """Each entity is judged against all the others, whichever of them was asked about."""
+        name, days = measure.among or "", measure.default_days
+        shown = [self._measure(figure.but(name=each), frame, days) for each in measure.inputs]
+        own = frame.within(figure, self.domain).untested()
+        whole = own.within(Scoped(ignoring=(name,)), self.domain)
+        # Its category does not split the judging, as a store does.
+        others = tuple(n for n in whole.by if self.compiler.scope(whole.filters).root(n) != name)
+        whole = replace(whole, by=(*others, name), over=(name,))
+        inputs = [self._measure(MeasureOf(name=each), whole, days) for each in measure.inputs]
+        rows = self.rows(whole, inputs)
+
+        @cache
+        def found() -> dict[Key, Any]:
+            keys, groups, results = in_key_order(rows()), defaultdict(list), dict[Key, Any]()
+            for key, *values in zip(keys, *(each.values(keys) for each in inputs), strict=True):
+                if None not in values:
+                    groups[key[:-1]].append((key, *map(float, values)))
+            for members in groups.values():
+                group, *lists = map(list, zip(*members, strict=True))
+                results.update(zip(group, measure.compute(*lists), strict=True))
+            return results
+
+        def values(keys: Sequence[Key]) -> list[Any]:
+            if name in own.by:
+                return list(map(found().get, projected(keys, frame.by, whole.by)))
+            named = own.filters.include[name][:1]
+            return [found().get(key + named) for key in projected(keys, frame.by, others)]
+
+        return Column(figure, values, own.by, tuple(shown), shown[0].groups, inputs[0].period)
+
+    def _count(self, count: Count, frame: Frame) -> Column:
+        of = self.domain.key_of(count.of)
+        own = frame.within(count, self.domain)
+        if own.filters != frame.filters or frame.change:
+            own = self._judged_again(own, dropped=set(frame.by) - set(own.by))
+        by = tuple(name for name in own.by if name != of)
+        inner = replace(own, by=(*by, of), over=(*own.over, of))
+        listed = None if inner.sieves else self.measurer.listed(inner)
+        rows = listed.keys if listed else self.rows(inner, ())
+        counts = cache(lambda: Counter(key[:-1] for key in rows() if key[-1] is not None))
+
+        def values(keys: Sequence[Key]) -> list[Any]:
+            return list(map(counts().__getitem__, projected(keys, frame.by, by)))
+
+        def groups(padded: bool) -> list[LazyKeys]:
+            if by != frame.by or not padded:
+                return [counts] if by == frame.by else []
+            # The one with the fewest may have none at all.
+            bare, dated = frame.untested(), any(name in TIME_GRAINS for name in by)
+            fact = self.measurer.listing_fact(replace(inner, filters=frame.filters))
+            fact = fact if dated or (fact.date is None and frame.picks) else None  # type: ignore[assignment]
+            return [counts, self.measurer.listed(bare, fact).keys]
+
+        judged = (self.compared.get(repr(test)) for each in own.sieves for test in each.tests)
+        period = listed.days.period if listed else next((c.period for c in judged if c), None)
+        return Column(count, values, by, groups=groups, period=period)
+
+    def _share(self, share: Share, frame: Frame) -> Column:
+        part = self.column(share.of, frame)
+        whole = self.column(share.of, replace(frame.untested(), across=frame.across + share.across))
+        column = _combined(share, lambda a, b: _over(100 * a, b) if b > 0 else None, part, whole)
+        return replace(column, groups=part.groups)
+
+    def _change(self, change: Change, frame: Frame) -> Column:
+        now = self.column(change.of, replace(frame, change=change, in_base=False))
+        before = self.column(change.of, replace(frame, change=change, in_base=True))
+        # A percentage changes by points, since a percentage of one would be misread.
+        by_amount = change.unit == "amount" or type_of(change.of, self.domain).kind == "percent"
+        column = _combined(change, _minus if by_amount else percent_change, now, before)
+        # What sold last year and not this year has fallen by 100%, and must not go unseen.
+        return replace(column, groups=lambda padded: now.groups(padded) + before.groups(False))
+
+    def _aggregate(self, figure: Aggregate, frame: Frame) -> Column:
+        over = self.domain.key_of(figure.over)
+        probe = frame.within(figure.of if isinstance(figure.of, Scoped) else Scoped(), self.domain)
+        lines = self.with_lines((over,), [figure.of])
+        by = tuple(name for name in probe.by if name not in lines)
+        inner = replace(probe, by=(*by, *lines), over=(*frame.over, *lines))
+        if probe.filters != frame.filters:
+            inner = self._judged_again(inner, dropped=set(frame.by) - set(probe.by))
+        of = self.column(figure.of, inner)
+        rows = self.rows(inner, [of])
+
+        @cache
+        def found() -> dict[Key, Any]:
+            keys, groups = list(rows()), defaultdict(list)
+            for key, value in zip(keys, of.values(keys), strict=True):
+                if value is not None and key[len(by)] is not None:
+                    groups[key[: len(by)]].append(value)
+            return {key: tidy(_FUNCTIONS[figure.function](each)) for key, each in groups.items()}
+
+        def values(keys: Sequence[Key]) -> list[Any]:
+            empty, results = 0 if figure.function == "sum" else None, found()
+            return [results.get(key, empty) for key in projected(keys, frame.by, by)]
+
+        return Column(figure, values, by, (), lambda _: [found] * (by == frame.by), of.period)
+
+    # ── Tests ──
+
+    def _tested_frame(self) -> Frame:
+        """The database applies what tests it can. The rest are judged here, the finest first."""
+        query, domain = self.query, self.domain
+        filters = Filters(**{name: getattr(query, name) for name in Filters.model_fields})
+        stages: dict[Names, list[Test]] = defaultdict(list)
+        picks = []
+        for test in query.where:
+            simple = list(simple_tests([test]))
+            if all(as_condition(each, domain) for each in simple):
+                picks.append(test)
+                continue
+            tested = [self._tested_figure(each) for each in simple]
+            counted = set(ranged_over(tested, domain)) - set(query.by)
+            by = tuple(name for name in self._asked if name not in counted)
+            if not counted:
+                by = _joined(self._entities, (n for f in tested for n in entities_of(f, domain)))
+                by = self.with_lines(_joined(by, self._held_grain(by)), tested)
+            stages[by].append(test)
+        frame = Frame(query.by, filters, tuple(picks))
+        for by in sorted(stages, key=len, reverse=True):
+            frame = replace(frame, sieves=(*frame.sieves, self._sieve(frame, by, stages[by])))
+        return frame
+
+    def _held_grain(self, by: Names) -> Names:
+        """Products that are low with nothing incoming are so at one and the same location."""
+        for test in self.query.where:
+            if isinstance(test, Holds) and not (test.include or test.ignoring):
+                grain = self.domain.condition[test.name].grain
+                if grain and (not by or grain[0] in by):
+                    return grain
+        return ()
+
+    def _tested_figure(self, test: Holds | Compare) -> Figure:
+        if isinstance(test, Compare):
+            return test.left
+        where, shows = (
+            self.domain.condition[test.name].where,
+            self.domain.condition[test.name].shows,
+        )
+        name = where.measure if isinstance(where, Equals) else (*shows, *self.domain.measure)[0]
+        return MeasureOf(name=name, **{part: getattr(test, part) for part in Scoped.model_fields})
+
+    def _judged_again(self, frame: Frame, dropped: set[str]) -> Frame:
+        """The frame with its tests judged under its own filters and period."""
+        sieves, frame = frame.sieves, replace(frame, sieves=())
+        for each in sieves:
+            by = tuple(name for name in each.by if name not in dropped)
+            frame = replace(frame, sieves=(*frame.sieves, self._sieve(frame, by, each.tests)))
+        return frame
+
+    def _sieve(self, frame: Frame, by: Names, tests: Sequence[Test]) -> Sieve:
+        frame, columns = replace(frame, by=by, over=(), judged=True), list[Column]()
+        judges = [self._judge(test, frame, columns) for test in tests]
+        sources = [each for column in columns for each in column.groups(True)]
+        sources = sources or [self.measurer.listed(frame).keys]
+
+        @cache
+        def passing() -> dict[Key, None]:
+            keys = list(dict.fromkeys(chain.from_iterable(each() for each in sources)))
+            for judge in judges:
+                keys = list(compress(keys, judge(keys)))
+            return dict.fromkeys(keys)
+
+        return Sieve(by, tuple(tests), passing)
+
+    def _judge(self, test: Test, frame: Frame, columns: list[Column]) -> _Judge:
+        """Adds to `columns` those whose groups are the ones to judge."""
+        if isinstance(test, AnyOf):
+            judges = [self._judge(each, frame, columns) for each in test.tests]
+            return lambda keys: map(any, zip(*(judge(keys) for judge in judges), strict=True))
+        if as_condition(test, self.domain):
+            picked = self.measurer.listed(replace(frame, picks=(*frame.picks, test))).keys
+            columns.append(Column(Count(of=""), list, frame.by, groups=lambda _: [picked]))
+            return lambda keys: map(set(picked()).__contains__, keys)
+        left = self.column(self._tested_figure(test), frame)
+        columns.append(left)
+        self.compared[repr(test)] = left
+        limits = self._limits(test, frame)
+        holds = COMPARE[test.op] if isinstance(test, Compare) else ne if test.negated else eq
+
+        def judge(keys: Sequence[Key]) -> Iterable[bool]:
+            values = left.values(keys)
+            self.unjudged[repr(left.figure)] = left, values.count(None)
+            pairs = zip(map(_comparable, values), limits(keys), strict=False)
+            return (
+                one is not None and other is not None and holds(one, other) for one, other in pairs
+            )
+
+        return judge
+
+    def _limits(
+        self, test: Holds | Compare, frame: Frame
+    ) -> Callable[[Sequence[Key]], Iterable[Any]]:
+        """What each group's figure is held against."""
+        if isinstance(test, Holds):
+            where = self.domain.condition[test.name].where
+            return lambda _: repeat(where.value if isinstance(where, Equals) else None)
+        if isinstance(limit := test.right, float | int):
+            return lambda _: repeat(limit)
+        # "Above the average" means the average of all the rows, before any test.
+        averaged = any(isinstance(each, Aggregate) for each in inside(limit))
+        right = self.compared[repr(limit)] = self.column(
+            limit, frame.untested() if averaged else frame
+        )
+        return lambda keys: map(_comparable, right.values(keys))
+
+
+def _comparable(value: Any) -> Any:
+    return tidy(float(value)) if isinstance(value, Decimal) else value
+
+
+def percent_change(now: Any, before: Any) -> float | None:
+    return 100 * (float(now) - float(before)) / float(before) if before > 0 else None
+
+
+def _minus(left: Any, right: Any) -> Any:
+    if isinstance(left, date):
+        return (left - right).days
+    return left - right if type(left) is type(right) else tidy(float(left) - float(right))
+
+
+def _over(left: Any, right: Any) -> float | None:
+    return float(left) / float(right) if right else None
+
+
+def _combined(figure: Figure, compute: Callable[..., Any], *parts: Column) -> Column:
+    """A figure worked out for each row from others. It is unknown where one of them is."""
+
+    def values(keys: Sequence[Key]) -> list[Any]:
+        rows = zip(*(part.values(keys) for part in parts), strict=True)
+        return [None if None in row else tidy(compute(*row)) for row in rows]
+
+    def groups(padded: bool) -> list[LazyKeys]:
+        return [each for part in parts for each in part.groups(padded)]
+
+    period = next((part.period for part in parts if part.period), None)
+    return Column(figure, values, _joined(*(part.by for part in parts)), parts, groups, period)
+
+
+def _joined(*names: Iterable[str]) -> Names:
+    return tuple(dict.fromkeys(chain(*names)))

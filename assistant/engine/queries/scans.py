@@ -1,0 +1,225 @@
+"""Gathers all that a query reads from one fact into one statement, and splits the result again."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
+from itertools import compress
+from typing import Any, NamedTuple
+
+from sqlalchemy import Select, and_, case, func, literal_column, null, or_, select, true
+
+from assistant.engine.core.reply import MAX_TABLE_ROWS
+from assistant.engine.domain.tools import ToolContext
+from assistant.engine.queries.compiler import Clauses, grouping, is_line
+from assistant.engine.queries.declarations import TIME_GRAINS, Expression, Fact, Field, Measure
+from assistant.engine.queries.frames import Key
+from assistant.engine.queries.outline import Names
+from assistant.engine.queries.timing import Days
+from assistant.engine.storage.columns import by_code_point
+
+MOST_ROWS_READ = 2000
+
+
+class Sums(NamedTuple):
+    """Parallel lists. A key is repeated where the scan's groups are finer than the read's."""
+
+    keys: Sequence[Key]
+    totals: Sequence[Any]
+    # How many rows have a value, and how many there are.
+    known: Sequence[int]
+    rows: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Sizes:
+    rows: int
+    # How many different keys each dimension has among the rows.
+    entities: dict[str, int]
+
+
+@dataclass(eq=False)
+class Scan:
+    """One statement. Reads with different filters are told apart by a flag in its GROUP BY."""
+
+    fact: Fact
+    date: Expression | None
+    context: ToolContext
+    by: Names = ()
+    selections: dict[frozenset[Hashable], Clauses] = field(default_factory=dict)
+    # Each value, with the selections that it is read for.
+    values: dict[Measure | Field, set[frozenset[Hashable]]] = field(default_factory=dict)
+    # Whether to read only the first groups, and have the database count the rest.
+    abridge: bool = False
+    # Set when there were more groups than were read.
+    whole: Sizes | None = None
+    done: bool = False
+
+    def take(self, by: Names, clauses: Clauses, value: Measure | Field | None) -> bool:
+        """Add a read, unless that would multiply the groups or the scan has run without it."""
+        groups, selection = {_scanned(name) for name in by}, frozenset(clauses)
+        if self.done:
+            has = selection in self.selections and (value is None or value in self.values)
+            return has and groups <= set(self.by) and not self.whole
+        ours, theirs = self._finest(self.by), self._finest(groups)
+        if not (ours <= theirs or theirs <= ours):
+            return False
+        self.by = tuple(dict.fromkeys((*self.by, *map(_scanned, by))))
+        self.selections.setdefault(selection, clauses)
+        if value:
+            self.values.setdefault(value, set()).add(selection)
+        return True
+
+    def sums(self, by: Names, days: Days, clauses: Clauses, value: Measure | Field | None) -> Sums:
+        columns, flag = self.columns, self._flag(frozenset(clauses))
+
+        def kept(name: Hashable) -> Sequence[Any]:
+            return columns[name] if flag is None else list(compress(columns[name], flag))
+
+        parts: list[Iterable[Any]] = []
+        for name in by:
+            part: Iterable[Any] = kept(_scanned(name))
+            if name in TIME_GRAINS:
+                group = cache(partial(days.bucket, grain=name))
+                part = [day and group(day) for day in part]
+            parts.append(part)
+        rows = kept("#rows")
+        keys = list(zip(*parts, strict=True)) if by else [()] * len(rows)
+        return Sums(keys, kept(value), kept((value,)), rows) if value else Sums(keys, (), (), rows)
+
+    def lacking(self, value: Measure | Field) -> tuple[int, int]:
+        """How many of the rows that were read for a value lack it, and how many were read."""
+        flags = [self._flag(selection) for selection in self.values[value]]
+        known, rows = self.columns[value,], self.columns["#rows"]
+        if known == rows or None in flags:
+            return sum(rows) - sum(known), sum(rows)
+        read = list(map(any, zip(*filter(None, flags), strict=True)))
+        return sum(compress(rows, read)) - sum(compress(known, read)), sum(compress(rows, read))
+
+    @cached_property
+    def columns(self) -> dict[Hashable, Sequence[Any]]:
+        self.done = True
+        names, statement = self._statement()
+        found = self._start(statement) if self.abridge else None
+        if found is None:
+            found = self.context.connection.execute(statement).all()
+        if not self.by:
+            found = [row for row in found if row[names.index("#rows")]]
+        columns: dict[Hashable, Sequence[Any]] = dict(
+            zip(names, list(zip(*found, strict=True)) or [()] * len(names), strict=False)
+        )
+        for name in self.by:
+            first = next((part for part in columns[name] if part is not None), "")
+            if not (isinstance(first, str) or name in TIME_GRAINS or is_line(name)):
+                columns[name] = tuple(None if part is None else str(part) for part in columns[name])
+        for value in self.values:
+            columns.setdefault((value,), columns["#rows"])
+        return columns
+
+    def _statement(self) -> tuple[list[Hashable], Select[*tuple[Any, ...]]]:
+        fact, domain = self.fact, self.context.domain
+        rows, keys = grouping(fact, self.date, self.by, domain)
+        columns: dict[Hashable, Expression] = dict(zip(self.by, keys, strict=True))
+        common = frozenset.intersection(*self.selections)
+        where = [
+            clause
+            for name, clause in next(iter(self.selections.values())).items()
+            if name in common
+        ]
+        own = {
+            selection: and_(*(clause for name, clause in clauses.items() if name not in common))
+            for selection, clauses in self.selections.items()
+            if selection != common
+        }
+        if own and common not in self.selections:
+            where.append(or_(*own.values()))
+        columns |= {selection: case((test, 1), else_=0) for selection, test in own.items()}
+        grouped: list[Expression] = [literal_column(f"c{index}") for index in range(len(columns))]
+        columns["#as_of"] = null() if fact.as_of is None else func.min(fact.as_of)
+        columns["#rows"] = func.count()
+        for each in self.values:
+            columns[each] = (func.sum if isinstance(each, Measure) else func.min)(each.value)
+            if getattr(each.value, "nullable", True):
+                columns[each,] = func.count(each.value)
+        measures = (each for each in self.values if isinstance(each, Measure))
+        for name in dict.fromkeys(name for each in measures for name in each.joins):
+            key = domain.dimension[name].key
+            rows = rows.outerjoin(key.table, key == fact.dimensions[name])
+        labelled = (column.label(f"c{index}") for index, column in enumerate(columns.values()))
+        return list(columns), select(*labelled).select_from(rows).where(*where).group_by(*grouped)
+
+    def _start(self, statement: Select[*tuple[Any, ...]]) -> Sequence[Any] | None:
+        """The first groups of a long list. None where they would not give the same reply."""
+        groups, width = statement.cte("grouped"), len(self.by)
+        keys, as_of = list(groups.c)[:width], list(groups.c)[width]
+        # No value is a group too.
+        distinct = (
+            func.count(by_code_point(key).distinct()) + func.max(case((key.is_(None), 1), else_=0))
+            for key in keys
+        )
+        sizes = select(func.count(), func.min(as_of), *distinct).subquery()
+        order = (by_code_point(key).nulls_first() for key in keys)
+        first = select(groups).order_by(*order).limit(MOST_ROWS_READ).subquery()
+        found = self.context.connection.execute(
+            select(first, sizes).join_from(first, sizes, true())
+        )
+        rows = [list(row) for row in found]
+        if not rows or rows[0][-width - 2] == len(rows):
+            return rows
+        count, oldest, *counts = rows[0][-width - 2 :]
+        for index, size in enumerate(counts):
+            # A follow-up may mean any of the entities listed, up to as many as a reply can show.
+            seen = {row[index] for row in rows}
+            if len(seen) < size and len(seen - {None}) < MAX_TABLE_ROWS:
+                return None
+        rows[0][width] = oldest
+        self.whole = Sizes(count, dict(zip(self.by, counts, strict=True)))
+        return rows
+
+    def _flag(self, selection: frozenset[Hashable]) -> Sequence[int] | None:
+        return self.columns.get(selection)
+
+    def _finest(self, names: Iterable[str]) -> set[str]:
+        """Without those that add no groups, as a category adds none beside a product."""
+        names, dimension = set(names), self.context.domain.dimension
+        return {n for n in names if n not in dimension or dimension[n].via not in names}
+
+
+def _scanned(name: str) -> str:
+    return "day" if name in TIME_GRAINS else name
+
+
+@dataclass
+class Scans:
+    context: ToolContext
+    each: list[Scan] = field(default_factory=list)
+
+    def read(
+        self, fact: Fact, by: Names, days: Days, clauses: Clauses, value: Measure | Field | None
+    ) -> Callable[[], Sums]:
+        """Note a read. It is made when it, or another in the same scan, is first needed."""
+        clauses = clauses | days.clauses
+        alike = (s for s in self.each if s.fact.rows is fact.rows and s.date is days.column)
+        same = (s for s in alike if s.fact.dimensions is fact.dimensions)
+        scan = next((each for each in same if each.take(by, clauses, value)), None)
+        if scan is None:
+            self.each.append(scan := Scan(fact, days.column, self.context))
+            scan.take(by, clauses, value)
+        return cache(partial(scan.sums, by, days, clauses, value))
+
+    @property
+    def whole(self) -> Sizes | None:
+        return next((each.whole for each in self.each if each.whole), None)
+
+    def abridge(self) -> None:
+        """Read only the start of the list, if it is one scan whose keys sort as text."""
+        scan, dimension = self.each[0], self.context.domain.dimension
+        text = all(n in dimension and dimension[n].key.type.python_type is str for n in scan.by)
+        scan.abridge = len(self.each) == len(scan.selections) == 1 and text
+
+    def lacking(self, value: Measure | Field) -> Counter[str]:
+        counts = Counter[str]()
+        for scan in (each for each in self.each if each.done and value in each.values):
+            missing, rows = scan.lacking(value)
+            counts.update(missing=missing, rows=rows)
+        return counts
