@@ -13,7 +13,6 @@ import time
 import tomllib
 from collections import Counter
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -25,14 +24,14 @@ from assistant.engine.core.shipped import shipped
 from assistant.engine.knowledge.base import KnowledgeBase
 from assistant.engine.knowledge.embeddings import load_embeddings, load_reranker
 from assistant.engine.knowledge.quoting import quote
-from assistant.engine.knowledge.ranking import models_used
+from assistant.engine.knowledge.ranking import models_used, weigh
 from assistant.engine.storage.home import open_storage
 from assistant.engine.storage.tables import JOURNAL
 from assistant.settings import load_settings
 
 CORPORA = Path(__file__).parents[1] / "engine" / "knowledge" / "corpora"
 FOLDERS = (shipped("data") / "common", shipped("data") / "retail")
-SHRINKAGE = 0.1
+SHRINKAGE = 2
 COPIES = 50
 HEADER = """\
 # What each sign that a passage answers a question adds to its log odds, for each set of models.
@@ -82,8 +81,12 @@ def fit(cases):
         rows = [[hit.features[name] for name in names] for hit in hits]
         examples.append((np.array([*rows, [0] * len(names)]), np.array([*right, not any(right)])))
 
+    # Shrinking by each feature's spread leaves a rare sign its weight.
+    spread = np.vstack([rows for rows, _ in examples]).std(axis=0)
+    penalty = SHRINKAGE * spread**2
+
     def loss(weights):
-        total, slope = SHRINKAGE * weights @ weights, 2 * SHRINKAGE * weights
+        total, slope = penalty @ weights**2, 2 * penalty * weights
         for rows, right in examples:
             odds = np.exp(rows @ weights - (rows @ weights).max())
             total -= np.log(odds[right].sum() / odds.sum())
@@ -94,12 +97,7 @@ def fit(cases):
     return dict(zip(names, best.round(2).tolist(), strict=True))
 
 
-def verdict(case, hits, weights):
-    odds = np.exp([sum(weights[k] * v for k, v in hit.features.items()) for hit in hits])
-    weighed = [
-        replace(hit, probability=x / (1 + odds.sum())) for hit, x in zip(hits, odds, strict=True)
-    ]
-    quoted = quote(sorted(weighed, key=lambda hit: -hit.probability))
+def verdict(case, quoted):
     if not quoted:
         return "unanswered" if "source" in case else "right"
     return "right" if any(answers(passage, case) for passage in quoted) else "wrong"
@@ -109,18 +107,22 @@ def score(embeddings, reranker):
     """Prints the held-out score, and returns the weights fitted on all as TOML."""
     corpora = collect(embeddings, reranker)
     tally, declined, off_topic = Counter(), Counter(), Counter()
+    needless = 0
     for name, cases in corpora.items():
         weights = fit([case for other in corpora if other != name for case in corpora[other]])
         for case, hits in cases:
-            outcome = verdict(case, hits, weights)
+            quoted = quote(weigh(hits, weights))
+            outcome = verdict(case, quoted)
+            needless += outcome == "right" and not all(answers(each, case) for each in quoted)
             (off_topic if "off_topic" in case else tally)[outcome] += 1
             declined[outcome] += not case.keys() & {"source", "off_topic"}
     everything = [case for cases in corpora.values() for case in cases]
     models = models_used(next(hits[0].features for _, hits in everything if hits))
-    shares = ", ".join(f"{k} {tally[k] / tally.total():.0%}" for k in sorted(tally))
+    shares = ", ".join(f"{k} {tally[k] / tally.total():.1%}" for k in sorted(tally))
     print(f"{models}: {shares} of {tally.total()}; ", end="")
     print(f"declined {declined['right']} of {declined.total()} unanswerable", end="")
-    print(f" and {off_topic['right']} of {off_topic.total()} off topic")
+    print(f" and {off_topic['right']} of {off_topic.total()} off topic; ", end="")
+    print(f"{needless} right answers came with a needless passage")
     return f"\n[{models}]\n" + "".join(f"{k} = {v}\n" for k, v in fit(everything).items())
 
 

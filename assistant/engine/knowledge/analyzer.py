@@ -17,6 +17,8 @@ _TOKEN = re.compile(r"[\u3400-\u9fff]|\d+(?:[.,:]\d+)*|[^\W\d_\u3400-\u9fff]+(?:
 _INSIDE_A_VERB = re.compile(r" (?:it|them|this|that)(?= (?:up|off|out|back|in|away|aside|down)\b)")
 _LONGEST_ENTRY = 5
 _ROOT_LETTERS = 5
+# What a minor term counts for beside another.
+MINOR = 0.5
 
 # A word in its bare form, a piece of a word, or a line of the glossary.
 Key = str | int
@@ -51,10 +53,22 @@ class Analyzer:
         for number, row in enumerate(self._glossary):
             for entry in row:
                 self._meanings[_stems(entry)].add(number)
+        # A meaning is related to the words of its phrases: "outage" to "power", by "power cut".
+        self._related = [
+            {
+                f"~{meaning}"
+                for entry in row
+                if " " in entry
+                for stem in _stems(entry)
+                for meaning in self._meanings.get((stem,), ())
+            }
+            for row in self._glossary
+        ]
         self._stop = {_stems(word) for row in _rows(folders, "stop-words.txt") for word in row}
         files = [read_toml(path) for each in folders for path in each.glob("knowledge/kinds.toml")]
         patterns = {name: value for file in files for name, value in file.items()}
         self._asking = re.compile(patterns["asking"])
+        self._lacking = re.compile(patterns["lacking"])
         self._number = re.compile(patterns["number"])
         self._answer_types = [
             AnswerType(
@@ -101,7 +115,18 @@ class Analyzer:
         for word in self._words(text) if CJK.search(text) else ():
             if (word,) not in self._stop:
                 found.update(self._meanings.get((word,), ()))
-        return found
+        return found.union(*(self._related[key] for key in found if isinstance(key, int)))
+
+    def share_in(self, text: str, keys: set[Key]) -> float:
+        """The share of a text's terms that are among `keys`. A minor term counts for less."""
+        weights = {term: MINOR if term.minor else 1 for term in self.terms(text)}
+        found = sum(weight for term, weight in weights.items() if term.keys & keys)
+        return found / (sum(weights.values()) or 1)
+
+    def lacking(self, text: str) -> set[Key]:
+        """What a text says is not there, such as the card in "I lost my card"."""
+        names = ("".join(groups) for groups in self._lacking.findall(normalised(text)))
+        return {key for name in names for term in self.terms(name) for key in term.keys}
 
     def is_question(self, clause: str) -> bool:
         return bool(self._asking.search(clause))

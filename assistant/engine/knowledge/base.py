@@ -154,9 +154,11 @@ class KnowledgeBase:
         with self._lock, self._database.read() as connection:
             version = [(name, each) for name, each in connection.execute(in_order)]
             if self._loaded is None or self._loaded[0] != version:
+                rows = connection.execute(in_order.add_columns(documents.c.sections))
+                # The first of several copies is cited, so "a.md" goes before "a (1).md".
                 chunks = [
                     chunk
-                    for row in connection.execute(in_order.add_columns(documents.c.sections))
+                    for row in sorted(rows, key=lambda row: (len(row.name), row.name))
                     for section in row.sections
                     for chunk in split(printable(row.name), Section.model_validate(section))
                 ]

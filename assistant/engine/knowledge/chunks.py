@@ -70,6 +70,11 @@ class Hit:
     features: Mapping[str, float]
     probability: float = 0.0
 
+    @property
+    def best(self) -> int:
+        """The position of the line that fits best."""
+        return self.line_scores.index(max(self.line_scores))
+
 
 def split(document: str, section: Section) -> list[Chunk]:
     """Cut between paragraphs where they fit, and between lines where they do not."""

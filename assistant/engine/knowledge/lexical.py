@@ -12,7 +12,7 @@ from assistant.engine.knowledge.chunks import Chunk
 
 Floats = NDArray[np.float64]
 # What a related word is worth beside the word itself.
-_RELATED = 0.6
+RELATED = 0.6
 
 
 @dataclass(frozen=True)
@@ -23,14 +23,13 @@ class Matches:
     line: Floats
     # Anywhere in the line's chunk or the headings above it.
     chunk: Floats
-    # In the headings alone.
-    topic: Floats
     # Each term's inverse document frequency: 1 if at most one chunk has it, near 0 if all do.
     idf: Floats
 
 
 class WordIndex:
-    def __init__(self, chunks: Sequence[Chunk], analyzer: Analyzer) -> None:
+    def __init__(self, chunks: Sequence[Chunk], analyzer: Analyzer, originals: list[int]) -> None:
+        self._distinct = sorted(set(originals))
         sizes = [len(chunk.lines) for chunk in chunks]
         # The chunk of each line, and the first line of each chunk.
         self.owners = np.repeat(np.arange(len(chunks)), sizes)
@@ -45,13 +44,14 @@ class WordIndex:
         lines, headings = self._lines.match(terms), self._headings.match(terms)
         topics = np.maximum(headings, self._titles.match(terms))
         chunks = np.maximum(np.maximum.reduceat(lines, self.starts), topics)
+        # Copies of a document do not make its words common.
+        distinct = chunks[self._distinct]
         # A handful of chunks cannot show that a word is common.
-        total = max(len(chunks), 20)
-        having = np.maximum((chunks == 1).sum(axis=0), 1)
+        total = max(len(distinct), 20)
+        having = np.maximum((distinct == 1).sum(axis=0), 1)
         return Matches(
             line=np.maximum(lines, headings[self.owners]),
             chunk=chunks[self.owners],
-            topic=topics[self.owners],
             idf=np.log((total + 1) / (having + 0.5)) / np.log((total + 1) / 1.5),
         )
 
@@ -69,7 +69,10 @@ class _Postings:
         found = np.zeros((self._count, len(terms)))
         for column, term in enumerate(terms):
             for part in term.parts:
-                found[self._places.get(part, []), column] += _RELATED / len(term.parts)
+                found[self._places.get(part, []), column] += RELATED / len(term.parts)
+            for key in term.keys:
+                related = self._places.get(f"~{key}", [])
+                found[related, column] = RELATED
             for key in term.keys:
                 found[self._places.get(key, []), column] = 1
         return found
