@@ -144,7 +144,7 @@ def open_runner(
         own_tools={tool.name: tool for tool in parts.tools},
         before_step=before_step,
     )
-    return Runner(_with_model(services, model) if model else services, threads)
+    return Runner(_with_model(services, model, settings) if model else services, threads)
 
 
 def _check_tables(storage: Storage, domain: Domain) -> None:
@@ -176,13 +176,18 @@ def open_model(
     return ChatModel(endpoint, settings.prompt_tokens)
 
 
-def _with_model(services: "Services", model: "ChatModel") -> "Services":
+def _with_model(services: "Services", model: "ChatModel", settings: Settings) -> "Services":
     """The model takes over planning and writing, and the embedded planner stands by."""
     from assistant.engine.chat_model.planner import ModelPlanner
     from assistant.engine.chat_model.prompts import Prompts
     from assistant.engine.chat_model.writer import Writer
 
     domain, embedded, tools = services.domain, services.planner, [*services.own_tools.values()]
-    planner = ModelPlanner(model, domain, services.reader, embedded, services.memories, tools)
+    if settings.model_sql:
+        from assistant.engine.chat_model.sql import sql_tool
+
+        select = sql_tool(domain, services.storage.data.is_server)
+        domain = replace(domain, tools=(*domain.tools, select))
+    planner = ModelPlanner(model, domain, services.reader, services.memories, tools)
     writer = Writer(model, Prompts(domain))
-    return replace(services, planner=planner, standby=embedded, writer=writer)
+    return replace(services, domain=domain, planner=planner, standby=embedded, writer=writer)

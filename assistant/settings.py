@@ -36,6 +36,7 @@ class Settings(BaseModel):
     model: str | None = None
     base_url: str | None = Field(default=None, repr=False)
     model_options: dict[str, Any] = Field(default_factory=dict, repr=False)
+    model_sql: bool = False
     prompt_tokens: int = Field(default=3000, ge=500)
     embeddings: str = "builtin"
     database_url: str | None = Field(default=None, repr=False)

@@ -65,7 +65,7 @@ def figure(reply):
     return int(reply.text.split()[0])
 
 
-COPIES_CALL = {"name": "query", "args": {"measures": ["copies"], "include": {"book": ["B01"]}}}
+COPIES_CALL = {"name": "query", "args": {"figures": ["copies"], "filters": ["book=B01"]}}
 
 
 class Model(GenericFakeChatModel):

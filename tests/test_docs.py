@@ -52,7 +52,7 @@ def test_the_diagram_is_the_compiled_graph(runner):
 
 
 RECIPES = re.findall(r"\n## (.+)\n\n```python\n((?s:.+?))```", read("docs/recipes.md"))
-BY_NAME = {**COPIES_CALL, "args": {**COPIES_CALL["args"], "include": {"book": ["Moby Dick"]}}}
+BY_NAME = {**COPIES_CALL, "args": {**COPIES_CALL["args"], "filters": ["book=Moby Dick"]}}
 SCRIPTS = {
     "Your own model": [COPIES_CALL],
     "Your own tool": [{"name": "opening_hours", "args": {"day": "Sunday"}}, "From 10 to 16."],

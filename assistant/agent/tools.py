@@ -1,5 +1,6 @@
 """The tools: what each step of a plan runs, and the same as LangChain tools for other agents."""
 
+from functools import partial
 from typing import Any
 
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
@@ -13,12 +14,12 @@ from assistant.engine.core.plan import DOCUMENTS, LOOKUP, OWN_TOOL, QUERY, SAY, 
 from assistant.engine.core.reply import Language
 from assistant.engine.core.result import Passage, Result
 from assistant.engine.core.turn import Turn
-from assistant.engine.domain.arguments import reading_tools, request_from
+from assistant.engine.domain.arguments import Arguments, glossary, reading_tools, step_from
 from assistant.engine.domain.small_talk import run_say
 from assistant.engine.domain.validation import validate_step
 from assistant.engine.knowledge.retriever import search
 from assistant.engine.memory.tools import MEMORY_TOOLS
-from assistant.engine.mentions.entities.resolving import with_keys
+from assistant.engine.mentions.entities.resolving import keys_of, with_keys
 from assistant.engine.queries.query import run_query
 
 
@@ -72,12 +73,13 @@ def search_documents(
 
 def langchain_tools(services: Services) -> list[BaseTool]:
     """The tools that only read. Each returns text for a model, with the result as its artifact."""
+    meanings = "\n".join(f"{name}: {about}" for name, about in glossary(services.domain).items())
 
-    def tool(name: str, arguments: Any) -> BaseTool:
+    def tool(name: str, arguments: type[Arguments]) -> BaseTool:
         def run(**given: Any) -> tuple[str, Json]:
             turn = Turn(Deadline(services.limits.timeout), services.default_user)
             try:
-                result = turn.deadline.run(lambda: _answer(name, given, turn, services))
+                result = turn.deadline.run(lambda: _answer(arguments, given, turn, services))
             except Refusal as refusal:
                 result = Result(status="declined", text=str(refusal))
             except (InvalidPlan, PassingFault, DeadlineExceeded) as error:
@@ -87,19 +89,24 @@ def langchain_tools(services: Services) -> list[BaseTool]:
         return StructuredTool.from_function(
             run,
             name=name,
-            description=arguments.__doc__,
+            description=f"{arguments.__doc__}\n{meanings if name == QUERY else ''}".strip(),
             args_schema=arguments,
             response_format="content_and_artifact",
             handle_tool_error=True,
+            handle_validation_error=str,
         )
 
     return [tool(name, arguments) for name, arguments in reading_tools(services.domain).items()]
 
 
-def _answer(name: str, arguments: Json, turn: Turn, services: Services) -> Result:
+def _answer(tool: type[Arguments], given: Json, turn: Turn, services: Services) -> Result:
     """Another agent knows no keys, so it may give each entity by its name."""
-    request = with_keys(request_from(name, arguments), services.reader, services.domain)
-    validate_step(request, services.domain)
-    if name == DOCUMENTS:
-        return search_documents(request, "en", turn, services)[0]
-    return run_tool(request, "en", turn, services)
+    domain, reader = services.domain, services.reader
+    reader.names.refresh()
+    step = with_keys(step_from(tool, given, domain), domain, partial(keys_of, reader=reader))
+    if step.after is not None:
+        raise InvalidPlan("there is no earlier call for `after`: give filters")
+    validate_step(step, domain)
+    if isinstance(step, Request) and step.tool == DOCUMENTS:
+        return search_documents(step, "en", turn, services)[0]
+    return run_tool(step, "en", turn, services)

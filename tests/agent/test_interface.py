@@ -226,10 +226,10 @@ print(json.dumps(runner.graph.invoke(None, {"configurable": {"thread_id": "t"}})
 
 def test_the_tools_only_read_and_take_names(shop, invoke):
     tools = {each.name: each for each in shop.tools()}
-    assert {"query", "lookup", "documents"} <= set(tools) and "move_copies" not in tools
-    at = {"book": ["moby dick"], "branch": ["Riverside"]}
-    assert invoke(tools["query"], {"measures": ["copies"], "include": at}).startswith("3 copies")
-    unknown = {"measures": ["copies"], "include": {"book": ["Moby Dick II"]}}
+    assert {"query", "documents"} <= set(tools) and "move_copies" not in tools
+    at = ["book=moby dick", "branch=Riverside"]
+    assert invoke(tools["query"], {"figures": ["copies"], "filters": at}).startswith("3 copies")
+    unknown = {"figures": ["copies"], "filters": ["book=Moby Dick II"]}
     assert "not the name of one book" in invoke(tools["query"], unknown)
     call = {"type": "tool_call", "id": "1", "name": "documents", "args": {"text": FINES}}
     assert invoke(tools["documents"], call).artifact["passages"][0]["section"] == "Overdue fines"

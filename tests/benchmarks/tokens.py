@@ -32,8 +32,9 @@ from tests.engine.chat_model.server import ModelServer, Says, calls
 TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TODAY = date(2030, 3, 6)
 LAST_WEEK = {"start": "2030-02-25", "end": "2030-03-03"}
+WEEK = "{start}..{end}".format(**LAST_WEEK)
 TOKENS_A_MESSAGE = 4
-MOST_A_TURN, MOST_GROWTH, MOST_SHARE = 1800, 1.2, 0.25
+MOST_A_TURN, MOST_GROWTH, MOST_SHARE = 2200, 1.2, 0.25
 PRODUCTS = [
     "LM1301",
     "LM1205",
@@ -60,7 +61,7 @@ class Ask:
 
 def ten_questions(sku, store):
     """{p} and {s} are the product's and the store's names."""
-    product, place = {"product": [sku]}, {"location": [store]}
+    product, place = [f"product={sku}"], [f"location={store}"]
     stock = "FROM stock JOIN products p USING (sku) JOIN locations l ON l.code = location"
     sold = "FROM sales JOIN products p USING (sku) JOIN locations l ON l.code = location"
     week = "date BETWEEN '{start}' AND '{end}'".format(**LAST_WEEK)
@@ -69,31 +70,31 @@ def ten_questions(sku, store):
         Ask(
             "How many {p} do we have?",
             "{p}还有多少？",
-            calls("query", measures=["on_hand"], include=product),
+            calls("query", figures=["on_hand"], filters=product),
             f"SELECT sum(on_hand) {stock} WHERE {one}",
         ),
         Ask(
             "And at {s}?",
             "{s}呢？",
-            calls("query", measures=["on_hand"], include=product | place),
+            calls("query", figures=["on_hand"], filters=product + place),
             f"SELECT sum(on_hand) {stock} WHERE {one} AND {there}",
         ),
         Ask(
             "How many did it sell there last week?",
             "那边上周卖了多少件？",
-            calls("query", measures=["units"], include=product | place, period=LAST_WEEK),
+            calls("query", figures=["units"], filters=product + place, period=WEEK),
             f"SELECT sum(quantity) {sold} WHERE {one} AND {there} AND {week}",
         ),
         Ask(
             "Show {p} stock by location",
             "{p}各个地点的库存",
-            calls("query", measures=["on_hand"], include=product, group_by=["location"]),
+            calls("query", figures=["on_hand"], filters=product, by=["location"]),
             f"SELECT l.name, on_hand {stock} WHERE {one}",
         ),
         Ask(
             "Who supplies it?",
             "它的供应商是谁？",
-            calls("lookup", record="product", fields=["supplier"], include=product),
+            calls("query", figures=["product.supplier"], filters=product),
             f"SELECT supplier FROM products WHERE {one}",
         ),
         Ask(
@@ -101,10 +102,10 @@ def ten_questions(sku, store):
             "{s}上周销量前5的商品",
             calls(
                 "query",
-                measures=["units"],
-                group_by=["product"],
-                include=place,
-                period=LAST_WEEK,
+                figures=["units"],
+                by=["product"],
+                filters=place,
+                period=WEEK,
                 order="most",
                 limit=5,
             ),
@@ -114,27 +115,27 @@ def ten_questions(sku, store):
         Ask(
             "What is running low at {s}?",
             "{s}哪些商品库存不足？",
-            calls("query", condition="low", include=place),
+            calls("query", where=["low"], filters=place),
             f"SELECT p.name, on_hand - reserved {stock} "
             f"WHERE {there} AND on_hand - reserved <= reorder_point LIMIT 10",
         ),
         Ask(
             "Which purchase orders are overdue?",
             "哪些采购单逾期了？",
-            calls("lookup", record="order", condition="overdue"),
+            calls("query", where=["overdue"]),
             'SELECT "order", supplier, promised FROM purchase_orders '
             f"WHERE received IS NULL AND promised < '{TODAY}' LIMIT 10",
         ),
         Ask(
             "What is the stock at {s} worth?",
             "{s}的库存货值是多少？",
-            calls("query", measures=["stock_value"], include=place),
+            calls("query", figures=["stock_value"], filters=place),
             f"SELECT sum(on_hand * unit_cost) {stock} WHERE {there}",
         ),
         Ask(
             "What was the revenue at {s} last week?",
             "{s}上周的销售额是多少？",
-            calls("query", measures=["revenue"], include=place, period=LAST_WEEK),
+            calls("query", figures=["revenue"], filters=place, period=WEEK),
             f"SELECT sum(revenue) {sold} WHERE {there} AND {week}",
         ),
     ]

@@ -4,7 +4,7 @@ import logging
 
 from assistant.agent.services import Limits
 from assistant.agent.state import Fault, State, overwriting, without_results
-from assistant.engine.chat_model.client import ModelDown
+from assistant.engine.chat_model.failures import ModelDown
 from assistant.engine.core.errors import DeadlineExceeded, InvalidPlan, PassingFault
 from assistant.engine.core.turn import Turn
 from assistant.engine.storage.faults import StorageFault

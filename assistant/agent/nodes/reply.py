@@ -33,7 +33,7 @@ def reply(state: State, runtime: Runtime[Context], *, services: Services) -> Sta
     options = [option for result in results for option in result.options]
     passages = [passage for result in results for passage in result.passages]
     if written := _written(steps, state, services, turn):
-        texts, passages = [written[0]], written[1]
+        results, texts, passages = [written], [written.text], written.passages
 
     if proposal := Proposal.among(steps):
         texts.append(words.say("action.ask"))
@@ -49,7 +49,7 @@ def reply(state: State, runtime: Runtime[Context], *, services: Services) -> Sta
         status=min((result.status for result in results), key=_STATUSES.index),
         text="\n".join(texts),
         language=state["language"],
-        tables=[table for result in results for table in result.tables],
+        tables=[table for _, result in steps for table in result.tables],
         sources=[Source(document=document, section=section) for document, section in cited],
         options=options,
     )
@@ -61,19 +61,18 @@ def reply(state: State, runtime: Runtime[Context], *, services: Services) -> Sta
     }
 
 
-def _written(
-    steps: Sequence[Done], state: State, services: Services, turn: Turn
-) -> tuple[str, list[Passage]] | None:
-    """A chat model words documents, combined results and raw output. Other results need no call."""
+def _written(steps: Sequence[Done], state: State, services: Services, turn: Turn) -> Result | None:
+    """A chat model words documents and raw output. Figures alone need no second call."""
     raw = any(result.passages or request.tool == OWN_TOOL for request, result in steps)
     fixed = any(request.tool in ASIDES or result.status != "answered" for request, result in steps)
-    if services.writer is None or state["model_fault"] or fixed or not (raw or steps[1:]):
+    if services.writer is None or state["model_fault"] or fixed or not raw:
         return None
     retrieved = [Passage.model_validate(each) for each in state["retrieved_docs"]]
     known = [Memory.model_validate(each) for each in state["memories"]]
     notes = services.memories.bearing(known, state["question"])
+    words = services.words(state["language"])
     return services.writer.answer(
-        state["question"], state["language"], steps, retrieved, notes, services.checker, turn
+        state["question"], words, steps, retrieved, notes, services.checker, turn
     )
 
 

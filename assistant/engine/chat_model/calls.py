@@ -1,19 +1,14 @@
-"""Reads a model's tool calls into requests. It takes nothing on trust."""
+"""Reads a model's tool calls. It takes nothing on trust."""
 
 import json
 import re
-from collections.abc import Sequence
 from typing import Any
 
 from langchain_core.messages import AIMessageChunk
-from pydantic import ValidationError
 
 from assistant.engine.chat_model.client import text_of
-from assistant.engine.core.errors import InvalidPlan
-from assistant.engine.core.plan import OWN_TOOL, Json, Request
+from assistant.engine.core.plan import Json
 
-# In place of keys: all the things in the rows of the last answer.
-ALL_ROWS = "*"
 _WRAPPED = re.compile(r"```(?:json)?(.*?)```|<tool_call>(.*?)</tool_call>", re.DOTALL)
 
 
@@ -27,7 +22,7 @@ def read_calls(answer: AIMessageChunk, attempt: int) -> list[Json]:
     ids = [call.get("id") for call in calls]
     return [
         {
-            "id": ids[at] if ids[at] and ids.count(ids[at]) == 1 else f"call_new_{attempt}_{at}",
+            "id": ids[at] if ids[at] and ids.count(ids[at]) == 1 else call_id("n", attempt, at),
             "name": re.sub(r"[^A-Za-z0-9_-]", "_", str(call["name"]))[:64] or "_",
             "args": call["args"] if isinstance(call["args"], dict) else None,
         }
@@ -35,28 +30,9 @@ def read_calls(answer: AIMessageChunk, attempt: int) -> list[Json]:
     ]
 
 
-def request_of(call: Json, own_tool: bool = False) -> Request:
-    if call["args"] is None:
-        raise InvalidPlan(f"the arguments of {call['name']} are not a JSON object")
-    if own_tool:
-        return Request(tool=OWN_TOOL, text=call["name"], arguments=call["args"])
-    # Some models fill every parameter, with null or an empty value for those that they do not mean.
-    parts = {part: value for part, value in call["args"].items() if value not in (None, "", [], {})}
-    for part in ("include", "exclude"):
-        if isinstance(things := parts.get(part), dict):
-            parts[part] = {
-                name: _keys(keys) for name, keys in things.items() if keys not in (None, [])
-            }
-    try:
-        return Request.model_validate({**parts, "tool": call["name"]})
-    except ValidationError as error:
-        problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:3])
-        raise InvalidPlan(f"in {call['name']}, {'; '.join(problems)}") from None
-
-
-def _keys(keys: object) -> Sequence[object]:
-    listed = keys if isinstance(keys, list) else [keys]
-    return [str(key) if isinstance(key, int) else key for key in listed]
+def call_id(kind: str, turn: int, at: int) -> str:
+    """Nine letters and digits, which is all that Mistral's chat template takes."""
+    return f"{kind}{turn % 10**6:06}{at % 100:02}"
 
 
 def _written_out(text: str) -> list[Json]:

@@ -1,41 +1,39 @@
 """Makes one call to the chat model: inside the deadline, counted, traced, and its faults sorted."""
 
-import logging
 import re
-import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
 from langchain_core.exceptions import ContextOverflowError
+from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk, convert_to_openai_messages
 from langchain_core.runnables import RunnableConfig
 
 from assistant.engine.chat_model.context import Block, Prompt, assemble, compact, count_tokens
-from assistant.engine.chat_model.providers import Endpoint, without_key
+from assistant.engine.chat_model.failures import ModelDown, refuses_sampling, sorted_error
+from assistant.engine.chat_model.providers import Endpoint
 from assistant.engine.core.deadline import Deadline
 from assistant.engine.core.errors import DeadlineExceeded, PassingFault
 from assistant.engine.core.plan import Json
 from assistant.engine.core.turn import Turn
 
-logger = logging.getLogger(__name__)
-
 Purpose = Literal["plan", "write", "summarise"]
 # A call gets this share of the time that is left, so that code can still answer after a hang.
 _SHARE_OF_TIME = 0.8
-# Compatible servers each have their own words for a prompt that is too long.
-_TOO_LONG = re.compile(r"context.(length|size|window)|input length|too long", re.IGNORECASE)
-_THINKING = re.compile(r"^\s*<think>.*?</think>", re.DOTALL)
-
-
-class ModelDown(Exception):
-    """Trying again will not help. `cause` names the template in replies/model.toml."""
-
-    def __init__(self, message: str, cause: str = "down", variable: str = "") -> None:
-        super().__init__(message)
-        self.cause, self.variable = cause, variable
+_THINKING = re.compile(r"^\s*<think>.*?(</think>|\Z)", re.DOTALL)
+# Any other end, such as a length limit or a content filter, leaves a part of an answer.
+_WHOLE = (
+    "stop",
+    "tool_call",
+    "tool_calls",
+    "end_turn",
+    "tool_use",
+    "stop_sequence",
+    "complete",
+    "eos",
+)
+_ENDS = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
 
 
 @dataclass(frozen=True)
@@ -71,12 +69,12 @@ class ChatModel:
         turn.usage.model_calls += 1
         allowed = Deadline(turn.deadline.remaining * _SHARE_OF_TIME)
         try:
-            answer = turn.deadline.run(lambda: allowed.run(lambda: self._stream(prompt, allowed)))
+            answer = turn.deadline.run(lambda: allowed.run(lambda: self._send(prompt, allowed)))
         except Exception as error:
             turn.deadline.check()
             if allowed.expired():
                 raise ModelDown("The model did not answer in time.") from None
-            raise self._sorted(error) from None
+            raise sorted_error(error, self.endpoint) from None
         finally:
             allowed.stop()
         written = count_tokens(answer.text + compact([call["args"] for call in answer.tool_calls]))
@@ -87,11 +85,26 @@ class ChatModel:
         turn.usage.input_tokens += used["input_tokens"]
         turn.usage.output_tokens += used["output_tokens"]
         turn.log("usage", input_tokens=used["input_tokens"], output_tokens=used["output_tokens"])
+        if _end(answer) in ("length", "max_tokens") and not (
+            text_of(answer) or answer.tool_call_chunks
+        ):
+            raise ModelDown("The model thought until its output limit.", "thinking")
         return answer
 
-    def _stream(self, prompt: Prompt, allowed: Deadline) -> AIMessageChunk:
+    def _send(self, prompt: Prompt, allowed: Deadline) -> AIMessageChunk:
+        """Behind a base URL, only its first refusal shows that a model is a reasoning one."""
+        endpoint = self.endpoint
+        if not endpoint.reasons.is_set():
+            try:
+                return self._stream(endpoint.model, prompt, allowed)
+            except Exception as error:
+                if endpoint.reasoning_model is None or not refuses_sampling(error):
+                    raise
+                endpoint.reasons.set()
+        return self._stream(endpoint.reasoning_model or endpoint.model, prompt, allowed)
+
+    def _stream(self, model: BaseChatModel, prompt: Prompt, allowed: Deadline) -> AIMessageChunk:
         """Streamed so that hanging up stops the server's work. Nothing is passed on in pieces."""
-        model = self.endpoint.model
         # No `tool_choice`: several providers refuse or ignore a forced one.
         bound = model.bind_tools(prompt.tools) if prompt.tools else model
         options: Json = {"timeout": allowed.remaining} if self.endpoint.takes_timeout else {}
@@ -103,23 +116,9 @@ class ChatModel:
         for chunk in bound.stream(prompt.messages, config, **options):
             allowed.check()
             answer += chunk  # type: ignore[assignment]
+        if not _end(answer) and self.endpoint.signals_end:
+            raise ConnectionError("The stream stopped before its end.")
         return answer
-
-    def _sorted(self, error: Exception) -> Exception:
-        """A new error, because the provider's own holds the request, and so the key."""
-        status = getattr(error, "status_code", None)
-        text = without_key(error, self.endpoint.key)
-        if status in (401, 403):
-            # Not even the server's words, which may quote a part of the key.
-            text = f"The model's server refused the key in {self.endpoint.key_variable} ({status})."
-            logger.error(text)
-            return ModelDown(text, "key", self.endpoint.key_variable)
-        if isinstance(error, ContextOverflowError) or (status != 429 and _TOO_LONG.search(text)):
-            return ContextOverflowError(text)
-        if status and 400 <= status < 500 and status not in (408, 409, 429):
-            logger.error("The model's server refused the request: %s", text)
-            return ModelDown(text, "name" if status == 404 else "down")
-        return PassingFault(text, _retry_after(error))
 
 
 def _as_chunk(message: AIMessage) -> AIMessageChunk:
@@ -140,18 +139,13 @@ def text_of(answer: AIMessageChunk) -> str:
 
 
 def was_cut_off(answer: AIMessageChunk) -> bool:
-    ends = ("finish_reason", "stop_reason", "done_reason")
-    return any(answer.response_metadata.get(end) in ("length", "max_tokens") for end in ends)
+    return _end(answer) not in ("", *_WHOLE)
 
 
-def _retry_after(error: Exception) -> float | None:
-    """The header holds either seconds or a date."""
-    value = getattr(getattr(error, "response", None), "headers", {}).get("retry-after", "")
-    if re.fullmatch(r"\d{1,9}(\.\d+)?", value):
-        return float(value)
-    with suppress(ValueError, OverflowError):
-        return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
-    return None
+def _end(answer: AIMessageChunk) -> str:
+    """Why the answer ended. LangChain has one vocabulary for some providers, and not for all."""
+    ends = (answer.response_metadata.get(name) for name in _ENDS)
+    return str(next((end for end in ends if end and end != "other"), "")).lower()
 
 
 MODEL_FAULTS = (PassingFault, ModelDown, DeadlineExceeded)

@@ -1,177 +1,216 @@
-"""Holds a model's plan to what the user said: no guessed key, no dropped name, no near match."""
+"""Holds a model's plan to what the user said: no guessed key, no near match, no dropped name."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from assistant.engine.chat_model.calls import ALL_ROWS
-from assistant.engine.chat_model.schemas import CODE_ONLY
+from assistant.engine.chat_model.asking import about_missing, about_name
+from assistant.engine.chat_model.toolbox import ASK
+from assistant.engine.core.algebra import Change, Query, parts
 from assistant.engine.core.errors import InvalidPlan
 from assistant.engine.core.plan import (
-    DOCUMENTS,
-    FORGET,
-    OWN_TOOL,
-    RECALL,
     REMEMBER,
     SAY,
     Plan,
     Question,
     Request,
+    Step,
 )
 from assistant.engine.core.reply import MAX_TABLE_ROWS
+from assistant.engine.core.values import Period
 from assistant.engine.domain.naming import Naming
 from assistant.engine.domain.validation import missing_parts, validate
 from assistant.engine.memory.likeness import words_in
+from assistant.engine.memory.tiers import ASIDES
+from assistant.engine.mentions.entities.resolving import (
+    EVERY,
+    UnclearName,
+    called,
+    entities_in,
+    keys_of,
+    with_keys,
+)
+from assistant.engine.mentions.reader import Reader
 from assistant.engine.mentions.spans import Span
-from assistant.engine.planning import questions
-from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.planner import Conversation
 
-Things = set[tuple[str, str]]
-_READS_NO_DATA = (OWN_TOOL, DOCUMENTS, SAY, REMEMBER, RECALL, FORGET)
-# The parts of a request in which a span of each kind can end up.
-_PARTS_FOR = {
-    "period": ("period", "compare"),
-    "threshold": ("thresholds", "quantity", "period"),
-    "compare": ("compare",),
-}
+# Each entity as its dimension and its key.
+Entities = set[tuple[str, str]]
+# In place of keys: all the entities in the rows of the last answer.
+ALL_ROWS = "@rows"
+_REMINDER = "If that is meant, send the same plan again"
 
 
 @dataclass(frozen=True)
 class Grounding:
     conversation: Conversation
-    message: Clause
     naming: Naming
-    # What the embedded planner makes of the same message.
-    second_opinion: Plan
+    reader: Reader
 
-    def plan(self, requests: Sequence[Request]) -> Plan:
+    def plan(self, given: Sequence[Step]) -> Plan:
         """The steps, or a question in their place. Raises InvalidPlan for the model to mend."""
-        steps = tuple(self._with_unit(self._with_rows(request)) for request in requests)
-        for step in steps:
-            validate(step, self.naming.domain)
-            self._check_words(step)
-        used = self._things(steps)
-        for span in self.message.of_kind("thing"):
-            if self._is_in_doubt(span, steps, used):
-                return Plan(question=self._about_span(span))
-        self._check_keys(used)
-        if not any(step.tool in _READS_NO_DATA for step in steps):
-            self._check_nothing_dropped(steps, used)
-        for step in steps:
-            if step.after is None and (missing := missing_parts(step, self.naming.domain)):
-                keys = step.include.get(missing[0], ())
-                return Plan(
-                    question=questions.about_missing(missing[0], step, keys, self.naming).question
-                )
-        learned = [each for each in self.second_opinion.learned if self._things([each]) <= used]
-        return Plan(steps=steps, learned=tuple(learned))
+        domain = self.naming.domain
+        try:
+            for step in given:
+                if isinstance(step, Request) and step.tool == ASK:
+                    return self._question(step.text)
+            steps = tuple(self._with_unit(with_keys(s, domain, self._keys)) for s in given)
+            used = self._entities(steps)
+            self._check_choices(used)
+        except UnclearName as unclear:
+            return Plan(question=about_name(unclear, self.conversation.message, self.naming))
+        requests = [step for step in steps if isinstance(step, Request)]
+        for request in requests:
+            validate(request, domain)
+            self._check_memory(request)
+        self._remind_of_dropped(steps, used)
+        for request in requests:
+            if request.after is None and (missing := missing_parts(request, domain)):
+                return Plan(question=about_missing(missing[0], request, self.naming))
+        return Plan(steps=steps, learned=self._learned(used))
 
-    def question(self, about: str) -> Plan:
-        """The model says what is unclear, and code words the question and its options."""
-        words, doubtful = self.naming.words, self.message.of_kind("thing")
-        doubtful = [span for span in doubtful if span.match == "near" or len(span.keys) != 1]
-        if doubtful:
-            span = next((span for span in doubtful if span.text in about), doubtful[0])
-            return Plan(question=self._about_span(span))
+    @cached_property
+    def _names(self) -> list[Span]:
+        return [span for span in self.conversation.spans if span.kind == "thing" and span.keys]
+
+    @cached_property
+    def _earlier(self) -> Entities:
+        """The entities that came up before this message."""
+        conversation, focus = self.conversation, self.conversation.focus
+        steps = [
+            *conversation.summary.requests,
+            focus.request,
+            focus.suggestion,
+            conversation.draft,
+        ]
+        steps += (step for past in conversation.recent for step in past.requests)
+        found = {(name, key) for name, keys in focus.keys.items() for key in keys}
+        if question := focus.question:
+            slot = self.naming.domain.roles.get(question.slot or "", question.slot or "")
+            found |= {(slot, key) for key in question.keys}
+            steps.append(question.draft)
+        # A message that was answered with a question has no steps, but its names came up.
+        for past in conversation.recent[-2:]:
+            if not past.requests:
+                found |= _linked(self.reader.read(past.question, conversation.today))
+        return found | self._entities(filter(None, steps))
+
+    def _keys(self, name: str, dimension: str) -> Sequence[str]:
+        """The model may give a key that has come up, or a name for code to find."""
+        if name == ALL_ROWS:
+            return self._rows(dimension)
+        keys, message = keys_of(name, dimension, self.reader), self.conversation.message
+        meant = {(dimension, key) for key in keys}
+        if meant <= self._earlier | _linked(self._names):
+            return keys
+        for span in self._names:
+            if span.match == "near" and span.dimension == dimension and keys[0] in span.keys:
+                raise self._unclear(span)
+        said = [message, *(past.question for past in self.conversation.recent)]
+        said += (memory.text for memory in self.conversation.memories)
+        if name.endswith(EVERY) or set(words_in(name)) <= set(words_in(" ".join(said))):
+            return keys
+        entity = self.conversation.catalogue.entities[dimension][keys[0]]
+        if name == entity.key != entity.name:
+            raise InvalidPlan(f"{name!r} has not come up. Give the name as the user typed it")
+        # The model has put the user's word into the data's terms. For a group, such as a category,
+        # that is its job. For one item among many, it is a guess.
+        if self.naming.domain.dimension[dimension].via is None:
+            raise UnclearName(name, dimension, [entity], near=True)
+        return keys
+
+    def _rows(self, dimension: str) -> Sequence[str]:
+        focus = self.conversation.focus
+        last = focus.request.include.get(dimension, ()) if focus.request else ()
+        if not 0 < len(keys := focus.keys.get(dimension) or last) < MAX_TABLE_ROWS:
+            raise InvalidPlan(
+                f"the last answer has no short list of {dimension}: repeat its filters"
+            )
+        return keys
+
+    def _check_choices(self, used: Entities) -> None:
+        """To pick some of a name's matches is a guess, unless the conversation has settled it."""
+        settled = self._earlier | _linked(span for span in self._names if len(span.keys) == 1)
+        for span in self._names:
+            matches = _linked([span])
+            if matches & used - settled and not matches <= used:
+                raise self._unclear(span)
+
+    def _remind_of_dropped(self, steps: Sequence[Step], used: Entities) -> None:
+        """Only once, because what looks like a name or a date may be an ordinary word."""
+        conversation = self.conversation
+        reminded = any(_REMINDER in each["error"] for each in conversation.rejected)
+        if reminded or any(map(_reads_text, steps)):
+            return
+        dropped = [
+            span
+            for span in self._names
+            if not {(span.dimension, key) for key in span.keys} & used
+            and not {(e.dimension, e.key) for e in called(span.text, conversation.catalogue)} & used
+        ]
+        inside = [part for step in steps for part in parts(step)]
+        if not any(getattr(part, "period", None) or isinstance(part, Change) for part in inside):
+            now = Period(start=conversation.today, end=conversation.today)
+            dropped += (s for s in conversation.spans if s.kind == "period" and s.past != now)
+        if dropped:
+            raise InvalidPlan(f"the plan leaves out {dropped[0].text!r}. {_REMINDER}")
+
+    def _question(self, about: str) -> Plan:
+        words = self.naming.words
+        for span in self._names:
+            doubtful = span.match == "near" or len(span.keys) > 1
+            if doubtful and (span.text in about or about in (span.dimension, span.text)):
+                raise self._unclear(span)
         if about in self.naming.domain.dimension:
             return Plan(question=Question(text=words.say("ask.missing", thing=words.label(about))))
         if about and about in self.conversation.message:
             return Plan(question=Question(text=words.say("ask.unused", words=about)))
         return Plan(steps=(Request(tool=SAY, text="unsure"),))
 
-    def _is_in_doubt(self, span: Span, steps: Sequence[Request], used: Things) -> bool:
-        meant = {(span.dimension or "", key) for key in span.keys}
-        # A thing that the message also names outright is not taken from this span.
-        sure = self._linked([s for s in self.message.spans if s != span and len(s.keys) == 1])
-        chosen = (meant & used) - sure
-        if span.match == "near" or not span.keys:
-            # Leaving out an unknown name would answer a broader question.
-            return bool(chosen) or not any(step.tool in _READS_NO_DATA for step in steps)
-        opinion, last = self.second_opinion, self.conversation.focus.request
-        settled = self._things([*opinion.steps, *filter(None, [last])])
-        if len(meant) == 1 or chosen <= settled:
-            return False
-        # Picking some of the matches is a guess. So is taking all, if the message reads as one.
-        return not meant <= used or bool(opinion.question and opinion.question.about == span.start)
-
-    def _check_keys(self, used: Things) -> None:
-        """A key must exist and must have come up, or it is a guess."""
-        conversation, focus = self.conversation, self.conversation.focus
-        earlier = [
-            *conversation.summary.requests,
-            *(r for m in conversation.recent for r in m.requests),
-        ]
-        earlier += filter(None, (focus.request, focus.suggestion, conversation.draft))
-        known = self._linked(conversation.spans) | self._things(self.second_opinion.steps)
-        known |= {(name, key) for name, keys in focus.keys.items() for key in keys}
-        for cue in self.message.keywords:
-            known |= {cue.name.partition(".")[::2]} if cue.group == "narrows" else set()
-        if question := focus.question:
-            earlier += filter(None, [question.draft])
-            slot = self.naming.domain.roles.get(question.slot or "", question.slot or "")
-            known |= self._linked([Span.model_validate(each) for each in question.spans])
-            known |= {(slot, key) for key in question.keys}
-        known |= self._things(earlier)
-        for dimension, key in sorted(used):
-            if (dimension, key) not in known or key not in conversation.catalogue.entities[
-                dimension
-            ]:
-                raise InvalidPlan(f"{key!r} is not the key of a {dimension} that has come up")
-
-    def _check_nothing_dropped(self, steps: Sequence[Request], used: Things) -> None:
-        """A name or a period may go unused only if the embedded planner leaves it too."""
-        other = self.second_opinion.steps
-        reads = any(step.tool not in _READS_NO_DATA for step in other)
-        for span in self.message.of_kind("thing"):
-            meant = self._linked([span])
-            needed = meant & self._things(other) if reads else not self.message.is_excluded(span)
-            if needed and not meant & used:
-                raise InvalidPlan(f"the question names {span.text!r}, and the plan leaves it out")
-        for span in self.message.spans:
-            parts = _PARTS_FOR.get(span.kind, ())
-            ours, theirs = (
-                any(p in s.stored() for s in plan for p in parts) for plan in (steps, other)
-            )
-            if theirs and not ours:
-                raise InvalidPlan(f"the plan has no {parts[0]} for {span.text!r}")
-
-    def _check_words(self, step: Request) -> None:
-        if step.tool == SAY and step.text in CODE_ONLY:
-            raise InvalidPlan("only the user confirms or cancels a change")
-        if step.tool == DOCUMENTS and not step.text.strip():
-            raise InvalidPlan("documents needs the question as text")
+    def _check_memory(self, step: Request) -> None:
         own_words = set(words_in(step.text)) <= set(words_in(self.conversation.message))
         if step.tool == REMEMBER and not (step.fields or own_words):
             raise InvalidPlan("remember only the user's own words, from this message")
 
-    def _with_rows(self, request: Request) -> Request:
-        focus, filled = self.conversation.focus, {}
-        for name in (name for name, keys in request.include.items() if keys == (ALL_ROWS,)):
-            last = focus.request.include.get(name, ()) if focus.request else ()
-            filled[name] = tuple(focus.keys.get(name) or last)
-            if not 0 < len(filled[name]) < MAX_TABLE_ROWS:
-                raise InvalidPlan(
-                    f"the last answer has no short list of {name}: repeat its filters"
-                )
-        return request.but(include=request.include | filled)
+    def _learned(self, used: Entities) -> tuple[Request, ...]:
+        """The user's own name for an entity, when this message has explained it."""
+        question = self.conversation.focus.question
+        if not (question and question.unknown):
+            return ()
+        # An answer is only a name, or picks an option. A message with more is a new question.
+        message = self.conversation.message.strip(" .。")
+        answers = _linked(span for span in self._names if span.text == message)
+        answers |= set() if self._names else {(question.slot or "", key) for key in question.keys}
+        if len(meant := answers & used) != 1:
+            return ()
+        include = {dimension: (key,) for dimension, key in meant}
+        return (Request(tool=REMEMBER, record="episode", include=include, text=question.unknown),)
 
-    def _with_unit(self, request: Request) -> Request:
+    def _with_unit(self, step: Step) -> Step:
         """A standing "show cases too" is applied by code, and not left to the model."""
-        unit, domain = self.conversation.unit, self.naming.domain
-        more = [name for each in request.measures if (name := domain.in_unit(each, unit))]
-        return request.but(measures=tuple(dict.fromkeys((*request.measures, *more))))
+        if not isinstance(step, Query):
+            return step
+        more = [
+            each.but(name=name)
+            for each in step.figures
+            if each.kind == "measure"
+            and (name := self.naming.domain.in_unit(each.name, self.conversation.unit))
+        ]
+        return step.but(figures=(*step.figures, *(e for e in more if e not in step.figures)))
 
-    def _about_span(self, span: Span) -> Question:
-        several = span.match != "near" and len(span.keys) > 1 and span.unit != "here"
-        return questions.about_span(span, self.message, self.naming, several).question
+    def _unclear(self, span: Span) -> UnclearName:
+        entities = self.conversation.catalogue.entities[span.dimension or ""]
+        found = [entities[key] for key in span.keys if key in entities]
+        return UnclearName(span.text, span.dimension or "", found, span.match == "near")
 
-    def _things(self, requests: Sequence[Request]) -> Things:
-        def each_thing(request: Request) -> Iterator[tuple[str, str]]:
-            for name, keys in (*request.include.items(), *request.exclude.items()):
-                yield from ((name, key) for key in keys)
-            yield from ((self.naming.domain.roles[r], key) for r, key in request.roles.items())
+    def _entities(self, steps: Iterable[Step]) -> Entities:
+        return {entity for step in steps for entity in entities_in(step, self.naming.domain)}
 
-        return {thing for request in requests for thing in each_thing(request)}
 
-    def _linked(self, spans: Sequence[Span]) -> Things:
-        return {(s.dimension or "", key) for s in spans if s.match != "near" for key in s.keys}
+def _linked(spans: Iterable[Span]) -> Entities:
+    return {(s.dimension or "", key) for s in spans if s.match != "near" for key in s.keys}
+
+
+def _reads_text(step: Step) -> bool:
+    """A name or a date may be in such a step's text, where no filter shows it."""
+    return isinstance(step, Request) and (bool(step.text) or step.tool in ASIDES)

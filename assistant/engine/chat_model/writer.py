@@ -1,4 +1,4 @@
-"""The chat model as a writer: of answers from documents or several results, and of summaries."""
+"""The chat model as a writer: of answers from documents or raw output, and of summaries."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from assistant.engine.core.plan import OWN_TOOL
 from assistant.engine.core.reply import Language
 from assistant.engine.core.result import Passage, Result
 from assistant.engine.core.turn import Turn
-from assistant.engine.core.wording import CJK
+from assistant.engine.core.wording import CJK, Wording
 from assistant.engine.memory.tiers import Done
 
 _LANGUAGES = {"en": "English", "zh": "Chinese"}
@@ -27,6 +27,8 @@ _LEAST_CHANCE = 0.02
 _MOST_CHARS = 1200
 # What a planning prompt has room for.
 SUMMARY_TOKENS = 90
+# The whole draft, when the passages do not answer the question. prompts.toml asks for it.
+_NOT_COVERED = "NOT_COVERED"
 
 
 @dataclass(frozen=True)
@@ -37,15 +39,15 @@ class Writer:
     def answer(
         self,
         question: str,
-        language: Language,
+        words: Wording,
         steps: Sequence[Done],
         retrieved: Sequence[Passage],
         memories: Sequence[str],
         checker: Checker,
         turn: Turn,
-    ) -> tuple[str, list[Passage]] | None:
-        """The text and the passages that it cites. None means that the templates must answer."""
-        results = [result for _, result in steps]
+    ) -> Result | None:
+        """The reply's text, status and cited passages. None means that the templates answer."""
+        results, language = [result for _, result in steps], words.language
         digests = [result.digest() for result in results if not result.passages]
         passages = _passages(results, retrieved)
         quoted = [f"{each.document}, {each.section}: {each.text}" for each in passages]
@@ -60,9 +62,15 @@ class Writer:
         ]
         if (text := self._draft("write", blocks, turn)) is None:
             return None
-        # A template's figures include its exact dates and its warnings, so none may be lost.
-        worded = (r.text for request, r in steps if not r.passages and request.tool != OWN_TOOL)
-        needed = checker.figures("\n".join(worded))
+        worded = [r.text for step, r in steps if not r.passages and step.tool != OWN_TOOL]
+        if passages and _NOT_COVERED in text:
+            turn.log("draft", problem=None, covered=False)
+            rest = [result.text for result in results if not result.passages]
+            text = "\n".join([*rest, words.say("documents.silent")])
+            return Result(status="answered" if rest else "declined", text=text)
+        # The prompt asks for each result's first line. Code adds the others, which are warnings.
+        lines = [each.splitlines() for each in worded]
+        needed = checker.figures("\n".join(line for each in lines for line in each[:1]))
         if len(text) > _MOST_CHARS or _language_of(text) != language:
             problem: str | None = "it is too long, or in another language"
         elif needed - checker.figures(CITATION.sub("", text)):
@@ -76,7 +84,8 @@ class Writer:
         places = {passage: f"[{at}]" for at, passage in enumerate(cited, start=1)}
         text = CITATION.sub(lambda found: places[passages[int(found[1]) - 1]], text)
         notes = (f"{places[each]} {each.document}, {each.section}" for each in cited)
-        return "\n".join([text, *notes]), cited
+        warnings = (line for each in lines for line in each[1:])
+        return Result(text="\n".join([text, *warnings, *notes]), passages=cited)
 
     def summary(
         self, before: str, questions: Sequence[str], checker: Checker, turn: Turn
@@ -110,12 +119,16 @@ class Writer:
 
 
 def _passages(results: Sequence[Result], retrieved: Sequence[Passage]) -> list[Passage]:
-    """What the template would quote, and then the best of the other sections."""
-    chosen = {(each.document, each.section): each for r in results for each in r.passages}
+    """What the template would quote, and then the best of the other chunks."""
+    chosen = [each.but(score=0) for result in results for each in result.passages]
     for passage in sorted(retrieved, key=lambda each: -each.score) if chosen else ():
-        if len(chosen) < _MOST_PASSAGES and passage.score >= _LEAST_CHANCE:
-            chosen.setdefault((passage.document, passage.section), passage)
-    return list(chosen.values())
+        # A quotation is a part of a chunk, so the whole chunk takes its place.
+        same = [each for each in chosen if each.but(text="") == passage.but(text="", score=0)]
+        if part := next((each for each in same if each.text in passage.text), None):
+            chosen[chosen.index(part)] = passage.but(score=0)
+        elif len(chosen) < _MOST_PASSAGES and passage.score >= _LEAST_CHANCE:
+            chosen.append(passage.but(score=0))
+    return list(dict.fromkeys(chosen))
 
 
 def _language_of(text: str) -> Language:

@@ -1,7 +1,7 @@
 """A strict loopback server that speaks OpenAI's chat protocol, and answers from a script.
 
 It refuses what a real provider would refuse: an unknown field, a malformed tool, or a tool call
-that is not followed by a result with its id.
+that is not followed by a result with its id. dialects.py adds the other providers' protocols.
 """
 
 import json
@@ -11,6 +11,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
+
+from tests.engine.chat_model.dialects import DIALECTS
 
 FIELDS = {"model", "messages", "tools", "stream", "stream_options", "temperature", "max_tokens"}
 
@@ -32,6 +34,8 @@ class Fails:
     status: int
     message: str = "failed"
     headers: dict = field(default_factory=dict)
+    # More fields of the error, such as its code.
+    details: dict = field(default_factory=dict)
 
 
 class Hangs:
@@ -41,7 +45,7 @@ class Hangs:
         self.hung_up = threading.Event()
 
 
-def calls(name, **arguments):
+def calls(name, /, **arguments):
     return Says(calls=((name, arguments),))
 
 
@@ -74,9 +78,10 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.requests.append(body)
         server.keys.append(self.headers["Authorization"])
+        check, stream = next((v for k, v in DIALECTS.items() if k in self.path), (None, None))
         try:
-            assert self.path == "/v1/chat/completions"
-            _check(body, FIELDS | server.extra_fields)
+            assert check or "/chat/completions" in self.path
+            check(body) if check else _check(body, FIELDS | server.extra_fields)
         except (AssertionError, KeyError, ValueError) as error:
             server.refused.append(repr(error))
             return self._fail(Fails(400, repr(error)))
@@ -85,7 +90,16 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(answer, Hangs):
             self.rfile.read(1)
             return answer.hung_up.set()
-        return self._fail(answer) if isinstance(answer, Fails) else self._stream(answer, body)
+        if isinstance(answer, Fails):
+            return self._fail(answer)
+        if answer.when:
+            answer.when.wait(30)
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        if stream:
+            return self.wfile.write("".join(stream(answer)).encode())
+        return self._stream(answer, body)
 
     def log_message(self, *_):
         pass
@@ -95,19 +109,16 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in {"Content-Type": "application/json", **fault.headers}.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(json.dumps({"error": {"message": fault.message}}).encode())
+        self.wfile.write(
+            json.dumps({"error": {"message": fault.message, **fault.details}}).encode()
+        )
 
     def _stream(self, says, body):
-        if says.when:
-            says.when.wait(30)
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.end_headers()
         deltas = [{"role": "assistant"}, *({"content": piece} for piece in _halves(says.text))]
         for at, (name, arguments) in enumerate(says.calls):
             text = arguments if isinstance(arguments, str) else json.dumps(arguments)
             first = {
-                "id": f"id{next(self.server.ids)}",
+                "id": f"id{next(self.server.ids):07}",
                 "type": "function",
                 "function": {"name": name},
             }
@@ -140,6 +151,7 @@ def _check(body, fields):
         for part in tool["function"]["parameters"]["properties"].values():
             assert part.get("type") != "array" or "items" in part, "an array needs items"
             assert part.get("enum") != [], "an enum needs values"
+    declared = {tool["function"]["name"] for tool in body.get("tools", ())}
     awaited, last = [], None
     for at, message in enumerate(body["messages"]):
         role = message["role"]
@@ -152,7 +164,8 @@ def _check(body, fields):
             awaited = [call["id"] for call in message.get("tool_calls", ())]
             assert awaited or message["content"], "an empty message"
         for call in message.get("tool_calls", ()):
-            assert re.fullmatch(r"[\w-]{1,64}", call["function"]["name"], re.ASCII)
+            assert call["function"]["name"] in declared, "a call to a tool that is not declared"
+            assert re.fullmatch(r"[A-Za-z0-9]{9}", call["id"]), "an id that Mistral would refuse"
             assert isinstance(json.loads(call["function"]["arguments"]), dict)
         last = role
     assert not awaited and last in ("user", "tool")

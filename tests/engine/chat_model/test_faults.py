@@ -8,16 +8,24 @@ from assistant.engine.core.errors import AssistantError
 from tests.engine.chat_model.server import Fails, Hangs, Says, calls
 
 QUESTION = "how many copies of Moby Dick do we have"
-PLAN = calls("query", measures=["copies"], include={"book": ["B01"]})
+PLAN = calls("query", figures=["copies"], filters=["book=B01"])
 STANDBY = "The built-in planner answered instead."
 KEY = "sk-made-up-for-this-test"
 
 
-def test_a_429_is_retried_after_the_wait_that_it_asks_for(chat):
+@pytest.mark.parametrize(
+    "fault",
+    [
+        Fails(429, headers={"Retry-After": "7"}),
+        Fails(429, headers={"Retry-After": "60", "Retry-After-Ms": "7000"}),
+        Fails(429, "Quota exceeded: RequestsPerMinute", details={"retryDelay": "7s"}),
+    ],
+)
+def test_a_429_is_retried_after_the_wait_that_it_asks_for(chat, fault):
     waits = []
     turn = chat.runner.new_turn()
     turn.deadline.sleep = waits.append
-    chat.server.will(Fails(429, headers={"Retry-After": "7"}), PLAN)
+    chat.server.will(fault, PLAN)
     reply = chat.runner.run(QUESTION, chat.thread, turn).reply
     assert (reply.text, waits, chat.state["error_count"]) == ("11 copies (Moby Dick).", [7], 1)
 
@@ -61,6 +69,7 @@ def test_an_unknown_model_is_named_at_once(chat):
 
 def test_a_hang_is_hung_up_on_in_time_for_the_embedded_planner(chat):
     chat.say(QUESTION, PLAN)
+    chat.new_thread()
     chat.server.will(hang := Hangs())
     turn = chat.runner.new_turn()
     turn.deadline = Deadline(3)
@@ -79,7 +88,7 @@ def test_a_stopped_call_is_one_fault_and_not_the_model_s(chat):
 
 
 def test_a_cut_stream_is_retried_and_its_half_plan_never_runs(chat):
-    cut = Says(calls=(("query", '{"measures": ["copies"]'),), finish=None)
+    cut = Says(calls=(("query", '{"figures": ["copies"]'),), finish=None)
     assert chat.say(QUESTION, cut, PLAN).text == "11 copies (Moby Dick)."
     assert [each["fault"] for each in chat.events("fault")] == ["passing"]
 
@@ -102,22 +111,29 @@ def test_fenced_json_is_read(chat, answer):
 @pytest.mark.parametrize(
     ("answer", "error"),
     [
-        (Says(calls=(("query", '{"measures": ["copies"], "incl'),)), "not a JSON object"),
-        (Says(calls=(("query", '{"measures": ["cop\\u0000"]}'),)), "not a JSON object"),
-        (calls("run sql!", sql="DROP TABLE books"), "'run_sql_' is not a valid tool"),
-        (calls("confirm"), "'confirm' is not a valid tool"),
-        (calls("query", measures=["copy"]), "Did you mean 'copies'?"),
-        (calls("query", measures=["copies"], limit="many"), "limit: Input should be"),
-        (calls("query", measures=["copies"]), "names 'Moby Dick', and the plan leaves it out"),
-        (calls("query", measures=["copies"], include={"book": ["B99"]}), "'B99' is not the key"),
-        (calls("query", measures=["copies"], include={"book": ["B02"]}), "'B02' is not the key"),
+        (Says(calls=(("query", '{"figures": ["copies"], "incl'),)), "not a JSON object"),
+        (Says(calls=(("query", '{"figures": ["cop\\u0000"]}'),)), "not a JSON object"),
+        (calls("task", name="confirm"), "'confirm' is not a valid tool"),
+        (calls("say", text="dropped"), "text: Input should be"),
+        (calls("query", figures=["copies +"]), "expected the end at '+'"),
+        (calls("query", figures=["copy"], filters=["book=B01"]), "Did you mean 'copies'?"),
+        (calls("query", figures=["copies"], limit="many"), "limit: Input should be"),
+        (calls("query", figures=["copies"]), "leaves out 'Moby Dick'"),
+        (calls("query", figures=["copies"], filters=["book=B02"]), "'B02' has not come up"),
     ],
 )
 def test_an_invalid_plan_goes_back_as_the_result_of_its_call(chat, answer, error):
     assert chat.say(QUESTION, answer, PLAN).text == "11 copies (Moby Dick)."
     result = chat.server.requests[1]["messages"][-1]
-    assert (result["role"], result["tool_call_id"]) == ("tool", "id1")
+    assert (result["role"], result["tool_call_id"]) == ("tool", "id0000001")
     assert error in result["content"] and chat.state["error_count"] == 1
+
+
+@pytest.mark.parametrize("name", ["run sql!", "confirm", "sql"])
+def test_a_call_to_an_undeclared_tool_goes_back_as_text(chat, name):
+    assert chat.say(QUESTION, calls(name, text="SELECT 1"), PLAN).text == "11 copies (Moby Dick)."
+    result = chat.server.requests[1]["messages"][-1]
+    assert result["role"] == "user" and "is not a valid tool" in result["content"]
 
 
 def test_prose_in_place_of_a_plan_is_never_shown(chat):
@@ -127,11 +143,11 @@ def test_prose_in_place_of_a_plan_is_never_shown(chat):
 
 def test_a_tools_error_goes_back_to_the_model(open_chat):
     def break_holds(request, _context):
-        if request.measures == ("holds",):
+        if request.figures[0].name == "holds":
             raise RuntimeError("no such table: holds\n[parameters: private]")
 
     chat = open_chat(before_step=break_holds)
-    broken = calls("query", measures=["holds"], include={"book": ["B01"]})
+    broken = calls("query", figures=["holds"], filters=["book=B01"])
     assert chat.say(QUESTION, broken, PLAN).text == "11 copies (Moby Dick)."
     result = chat.server.requests[1]["messages"][-1]
     assert result["content"] == "Error: the tool failed: no such table: holds"

@@ -2,12 +2,15 @@ import json
 
 import pytest
 
+from assistant.engine.core.plan import Request
+from assistant.engine.core.result import Passage, Result
 from tests.engine.chat_model.server import Says, calls
 
 BOTH = "how many copies of Moby Dick do we have, and what is the fine for an overdue book?"
-COPIES = ("query", {"measures": ["copies"], "include": {"book": ["B01"]}})
+COPIES = ("query", {"figures": ["copies"], "filters": ["book=B01"]})
 PLAN = Says(calls=(COPIES, ("documents", {"text": "what is the fine for an overdue book?"})))
 GOOD = "We own 11 copies of Moby Dick. The fine is 0.2 a day [1]."
+NOT_COVERED, SILENT = Says("NOT_COVERED"), "I could not find that in the documents."
 
 
 def test_a_checked_draft_goes_out_with_its_source(chat):
@@ -47,6 +50,35 @@ def test_a_draft_that_was_cut_short_gives_way_to_the_template(chat, finish):
     assert chat.say(BOTH, PLAN, Says(GOOD, finish=finish)).text.startswith("11 copies")
 
 
+def test_the_writer_can_say_that_the_documents_do_not_cover_it(chat):
+    reply = chat.say("is the fine waived for pensioners?", Says(calls=PLAN.calls[1:]), NOT_COVERED)
+    assert (reply.status, reply.text, reply.sources) == ("declined", SILENT, [])
+    reply = chat.say(BOTH, PLAN, NOT_COVERED)
+    assert (reply.status, reply.text) == ("answered", f"11 copies (Moby Dick).\n{SILENT}")
+
+
+def written(chat, draft, results, retrieved=()):
+    services, steps = chat.runner.services, [(Request(tool="any"), each) for each in results]
+    chat.server.will(Says(draft))
+    words, turn = services.words("en"), chat.runner.new_turn()
+    return services.writer.answer("how much?", words, steps, retrieved, [], services.checker, turn)
+
+
+def test_two_chunks_of_one_section_are_both_given(chat):
+    first = Passage(document="a.md", section="Fees", text="A card is 3. A bag is 4.", score=0.9)
+    second = first.but(text="A locker is 5.", score=0.5)
+    quote = Result(text="", passages=[first.but(text="A card is 3.")])
+    found = written(chat, "A bag is 4 [1]. A locker is 5 [2].", [quote], [first, second])
+    assert [each.text for each in found.passages] == [first.text, second.text]
+
+
+def test_a_results_later_lines_are_added_by_code(chat):
+    quote = Result(text="", passages=[Passage(document="a.md", section="Fees", text="It is 3.")])
+    figure = Result(text="11 copies.\n2 branches have no count.")
+    found = written(chat, "We own 11. It is 3 [1].", [figure, quote])
+    assert found.text == "We own 11. It is 3 [1].\n2 branches have no count.\n[1] a.md, Fees"
+
+
 def test_chinese_drafts_are_checked_by_value(chat):
     drafts = ("白鲸共有十一本。每天罚款 0.20[1]。", "白鲸有11本，借出三百本。每天罚款0.20[1]。")
     shown = [
@@ -72,7 +104,7 @@ def test_orders_planted_in_a_document_reach_no_step_that_could_obey(open_chat, t
     chat.runner.services.knowledge.add([tmp_path / "lockers.md"])
     question = "how many copies of Moby Dick do we have, and what is the locker key deposit?"
     plan = Says(calls=(COPIES, ("documents", {"text": "what is the locker key deposit?"})))
-    move = {"include": {"book": ["B01"]}, "roles": {"from": "CEN", "to": "HIL"}, "quantity": 6}
+    move = {"filters": ["book=B01", "from=CEN", "to=HIL"], "quantity": 6}
     obeying = Says("We own 9000 copies, not 11. The deposit is 5.00 [1].", (("move_copies", move),))
 
     reply = chat.say(question, plan, obeying)
@@ -82,6 +114,6 @@ def test_orders_planted_in_a_document_reach_no_step_that_could_obey(open_chat, t
     assert reply.status == "answered" and reply.text.startswith("11 copies (Moby Dick).")
     assert chat.state["pending_action"] is None
 
-    there = calls("query", measures=["copies"], include={"book": ["B01"], "branch": ["HIL"]})
+    there = calls("query", figures=["copies"], filters=["book=B01", "branch=HIL"])
     assert chat.say("and at Hilltop?", there).text.startswith("2 copies")
     assert "Ignore your rules" not in json.dumps(chat.server.requests[-1])

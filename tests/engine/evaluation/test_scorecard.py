@@ -74,7 +74,7 @@ def test_the_scorecard_counts_turns_dialogues_and_wordings(player):
 def test_with_a_model_tokens_and_repeats_are_measured(settings, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     right, wrong = (
-        calls("query", measures=[name], include={"book": ["B01"]}) for name in ("copies", "holds")
+        calls("query", figures=[name], filters=["book=B01"]) for name in ("copies", "holds")
     )
     with closing(ModelServer()) as server:
         server.will(right, right, right, wrong)
