@@ -8,6 +8,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub = self.server
+        if "/resolve/" not in self.path:
+            self.send_error(404)
+            return
         start = int(self.headers["Range"].removeprefix("bytes=").rstrip("-"))
         hub.requests.append((self.path, start))
         hub.requested.set()
