@@ -44,8 +44,14 @@ def open_own_storage(settings: Settings, domain: Domain) -> Storage:
     folder = settings.home / domain.name
     claim_store(domain, folder)
     storage = open_storage(folder, domain.schema, settings.database_url)
-    if domain.schema is None:
-        _check_tables(storage, domain)
+    try:
+        if domain.schema is None:
+            _check_tables(storage, domain)
+        else:
+            storage.check_whole()
+    except BaseException:
+        storage.close()
+        raise
     return storage
 
 
@@ -149,13 +155,9 @@ def open_runner(
 
 def _check_tables(storage: Storage, domain: Domain) -> None:
     """No migration vouches for another system's tables. A failed read names what is missing."""
-    try:
-        with storage.data.read() as connection:
-            for rows in domain.tables:
-                connection.execute(rows.select().limit(0))
-    except BaseException:
-        storage.close()
-        raise
+    with storage.data.read() as connection:
+        for rows in domain.tables:
+            connection.execute(rows.select().limit(0))
 
 
 def open_model(

@@ -1,5 +1,6 @@
 """`assistant import` and `assistant export`."""
 
+import os
 import shutil
 import sys
 import tempfile
@@ -23,6 +24,7 @@ from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.tools import ToolContext
 from assistant.engine.importing import importer
 from assistant.engine.importing.exporting import Rows, table_rows, write_csv, write_xlsx
+from assistant.engine.importing.history import undo_import
 from assistant.engine.importing.options import Choices, ImportOptions
 from assistant.settings import Settings
 
@@ -41,8 +43,11 @@ def _pair_option(flag: str, name: str, metavar: str, help: str) -> Callable[[Any
 
 
 @click.command("import")
-@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--dry-run", is_flag=True, help="Show what would be done, and write nothing.")
+@click.option("--undo", is_flag=True, help="Take back the latest import.")
+@click.option("--complete", is_flag=True, help="Zero or close stored rows that the files lack.")
+@click.option("--add", is_flag=True, help="Add up sales files where they overlap.")
 @click.option("--skip-bad-rows", is_flag=True, help="Load the other rows.")
 @click.option("--as", "table", metavar="TABLE", help="The table that the files hold.")
 @_pair_option("--map", "columns", "HEADER=FIELD", "What a column holds. HEADER= leaves it out.")
@@ -56,13 +61,19 @@ def _pair_option(flag: str, name: str, metavar: str, help: str) -> Callable[[Any
 @click.option("--encoding", metavar="NAME", help="The encoding of text files.")
 @click.option("--forget", is_flag=True, help="Drop earlier choices for these files' headers.")
 @click.pass_obj
-def import_files(settings: Settings, /, paths: tuple[Path, ...], **flags: Any) -> None:
-    """Load CSV, TSV, XLSX and XLS files, or folders of them: all of it, or nothing."""
+def import_files(settings: Settings, /, paths: tuple[Path, ...], undo: bool, **flags: Any) -> None:
+    """Load CSV, TSV, XLSX and XLS files, or folders or zips of them: all of it, or nothing."""
+    if undo == bool(paths):
+        raise click.UsageError("Give the files to import, or else --undo.")
     domain = bootstrap.load_domain(settings)
     if domain.imports is None:
         raise AssistantError(f"The {domain.name} domain has no tables to import into.")
     choices = Choices(**{name: flags.pop(name) for name in vars(Choices())})
     with closing(bootstrap.open_own_storage(settings, domain)) as storage:
+        if undo:
+            undone = undo_import(storage, domain.imports, dry_run=flags["dry_run"])
+            click.echo(f"{'Would undo' if flags['dry_run'] else 'Undid'} {undone}.")
+            return
         summary = importer.import_files(
             storage,
             domain.imports,
@@ -138,15 +149,25 @@ def _rows(
 
 def _save(path: Path, title: str, columns: Sequence[str], rows: Rows) -> None:
     """A file that is already there is replaced only by a whole export."""
+
+    def write(to: Path) -> None:
+        if path.suffix.lower() == ".xlsx":
+            write_xlsx(to, title, columns, rows)
+        else:
+            with to.open("w", encoding="utf-8", newline="") as file:
+                write_csv(file, columns, rows)
+
     try:
-        with tempfile.TemporaryDirectory() as folder:
-            draft = Path(folder) / path.name
-            if path.suffix.lower() == ".xlsx":
-                write_xlsx(draft, title, columns, rows)
-            else:
-                with draft.open("w", encoding="utf-8", newline="") as file:
-                    write_csv(file, columns, rows)
-            with draft.open("rb") as whole, path.open("wb") as target:
-                shutil.copyfileobj(whole, target)
+        if path.exists() and not path.is_file():
+            return write(path)  # A pipe or a device.
+        target = path.resolve()
+        # Beside the target, because only a rename on one disk cannot stop halfway.
+        with tempfile.TemporaryDirectory(prefix=".export-", dir=target.parent) as folder:
+            write(draft := Path(folder) / target.name)
+            with draft.open("rb+") as whole:
+                os.fsync(whole.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
     except OSError as error:
         raise AssistantError(f"Cannot write {path}: {error.strerror}.") from error

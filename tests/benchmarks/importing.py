@@ -3,7 +3,8 @@
     python tests/benchmarks/importing.py 1000000 10000000
 
 Both run as processes of their own, into the same table with the same indexes. The times are CPU
-seconds, start-up included. It fails if the import takes over 3 times as long, or over 1 GB.
+seconds, start-up and the undo record
+included. It fails if the import takes over 2 times as long, or over 1 GB.
 """
 
 import csv
@@ -18,7 +19,7 @@ from itertools import count, islice
 from pathlib import Path
 
 PRODUCTS, STORES, SOLD_A_DAY = 5000, 20, 700
-MOST_RATIO, MOST_MEGABYTES = 3, 1024
+MOST_RATIO, MOST_MEGABYTES = 2, 1024
 
 
 def sales():

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from itertools import compress
 from typing import Any, Protocol
 
@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 from assistant.engine.importing.cells import folded
 from assistant.engine.importing.options import Ambiguous
 from assistant.engine.importing.summary import Outcome
+from assistant.engine.importing.undo import UndoLog
 
 
 @dataclass(eq=False)
@@ -46,7 +47,7 @@ class Things(Protocol):
     """A table of things, with all that this import has added so far."""
 
     @property
-    def rows(self) -> Mapping[str, Mapping[str, Any]]: ...
+    def rows(self) -> Mapping[str, dict[str, Any]]: ...
 
     @property
     def default_key(self) -> str | None: ...
@@ -69,6 +70,12 @@ class Job:
     guessed: Collection[str]
     # The fields whose column the user has named.
     told: Collection[str]
+    # A rule that writes to a table does so inside `undo.changing`, so that it can be taken back.
+    undo: UndoLog
+    # For a snapshot that was imported before: the first time in UTC, and that day.
+    first_read: tuple[datetime, date] | None = None
+    # What a rule has concluded from the sheet's earlier batches.
+    findings: dict[str, Any] = field(default_factory=dict)
 
     def header(self, field: str) -> str:
         """The header of a field's column, or "" if the sheet has none."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Insert, Select, Table, or_, true
+from sqlalchemy import JSON, Connection, Insert, Select, Table, or_, true
 from sqlalchemy.dialects import postgresql, sqlite
 
 from assistant.engine.importing.cells import Memo
@@ -18,7 +18,9 @@ def upsert(connection: Connection, table: Table, rows: Select[Any] | None = None
     if rows is not None:
         # Without a WHERE, SQLite takes the ON of ON CONFLICT for that of a join.
         statement = statement.from_select(names, rows.where(true()))
-        differs = or_(False, *(table.c[n].is_distinct_from(new) for n, new in values.items()))
+        # PostgreSQL cannot compare JSON.
+        if not any(isinstance(table.c[name].type, JSON) for name in values):
+            differs = or_(False, *(table.c[n].is_distinct_from(new) for n, new in values.items()))
     upserted: Insert = (
         statement.on_conflict_do_update(
             index_elements=table.primary_key, set_=values, where=differs

@@ -11,6 +11,7 @@ _MOST_REMEMBERED = 200_000
 # counts once.
 REPEATED = "\ufdd1"
 _INVISIBLE = re.compile(rf"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufeff{REPEATED}]")
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*\x07)")
 _BREAKS = re.compile(r"\s*[\t-\r\x85\xa0\u2028\u2029]\s*")
 _NOT_IN_HEADERS = re.compile(r"[^\w?%#]|_")
 
@@ -65,6 +66,11 @@ def folded(text: str) -> str:
 def squeezed(text: str) -> str:
     """The same for Units In Stock, units_in_stock and UnitsInStock. `In stock?` stays apart."""
     return _NOT_IN_HEADERS.sub("", folded(text))
+
+
+def printable(text: str) -> str:
+    """Without the codes that would drive a terminal, which a file's name can hold."""
+    return "".join(c for c in _ESCAPES.sub("", text) if c.isprintable() or c in "\n\u3000\xa0")
 
 
 def quoted(text: str) -> str:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from sqlalchemy import Date
+
 from assistant.engine.importing.cells import folded, plain, quoted, squeezed
 from assistant.engine.importing.declarations import ID
 from assistant.engine.importing.readers import is_date, is_number, share_read
@@ -44,6 +46,7 @@ def _take(reading: Reading, name: str, loose: bool, checked: bool) -> None:
         found = [
             column for column in free if re.fullmatch(layout.resembles[name], grid.keys[column])
         ]
+    found = found or [c for key in wanted for c in free if grid.field_parts.get(c) == key]
     if checked:
         found = [column for column in found if _fits(reading, name, column)]
     if not found:
@@ -54,8 +57,10 @@ def _take(reading: Reading, name: str, loose: bool, checked: bool) -> None:
         reading.columns.setdefault(name, []).extend(found)
         return
     found = [column for column in found if grid.sample(column)] or found
-    reading.columns[name] = found[:1]
     kind = target.fields[name]
+    if is_number(kind):
+        found = [column for column in found if not _holds_days(reading, column)] or found
+    reading.columns[name] = found[:1]
     vital = (is_number(kind) or is_date(kind)) and any(name == g[0] for g in target.required)
     for rival in found[1:]:
         twin = grid.keys[rival] == grid.keys[found[0]]
@@ -78,6 +83,24 @@ def _fits(reading: Reading, name: str, column: int) -> bool:
         codes = [cell for cell in cells if folded(cell) not in reading.words.totals]
         return sum(bool(_CODE.fullmatch(cell)) for cell in codes) >= 0.7 * len(codes)
     return share_read(cells, reading.target.fields[name], reading.words) >= 0.5
+
+
+def _holds_days(reading: Reading, column: int) -> bool:
+    """Whether a header such as Ordered, which may be a date's, stands over Excel's day numbers."""
+    layout, fields = reading.layout, reading.target.fields
+    dates = [name for name in fields if is_date(fields[name])]
+    words = [w for n in dates for w in (*layout.headers.get(n, ()), *layout.loose.get(n, ()))]
+    dated = reading.grid.keys[column] in map(squeezed, words)
+    return dated and share_read(reading.grid.sample(column), Date(), reading.words) == 1
+
+
+def take_leading_id(reading: Reading) -> None:
+    """In a list of things, a first column of distinct ids is theirs, whatever it is called."""
+    target, cells = reading.target, reading.grid.sample(0)
+    if target.label and target.key[0] in reading.columns and ID not in reading.columns:
+        named = 0 in reading.free and reading.grid.keys[0].endswith(reading.words.id_endings)
+        if named and len(set(cells)) == len(cells) and all(map(_CODE.fullmatch, cells)):
+            reading.columns[ID] = [0]
 
 
 def _numbers_the_rows(reading: Reading) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Column, MetaData, String, Table
+from sqlalchemy import Column, MetaData, Select, String, Table
 from sqlalchemy.types import TypeEngine
 
 from assistant.engine.core.errors import DeclarationError
@@ -61,7 +61,7 @@ class Target:
     as_of: str | None = None
     # Fields that are not stored, but that `prepare` works from.
     extras: Mapping[str, TypeEngine[Any]] = field(default_factory=dict)
-    # Text fields that several columns can tell of at once. Their cells are joined by " / ".
+    # Fields that several columns can tell of at once. Numbers add up, and " / " joins texts.
     joins: tuple[str, ...] = ()
     # For a required column, the extras from which `prepare` can work it out.
     stand_ins: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -74,6 +74,8 @@ class Target:
     prepare: Callable[[Batch, Job], None] | None = None
     complete: Callable[[dict[str, Any], Job], None] | None = None
     before_merge: Callable[[Table, Job], None] | None = None
+    # Given all the rows of an import, the stored ones that it lacks, as --complete leaves them.
+    lacking: Callable[[Table, Job], Select[Any]] | None = None
 
     def __post_init__(self) -> None:
         named = (self.label, self.line, self.as_of, *self.codes, *self.adds, *self.rare)
@@ -92,10 +94,20 @@ class Target:
         return tuple(column.name for column in self.table.primary_key)
 
     @cached_property
+    def document(self) -> tuple[str, ...]:
+        """The key of what a file replaces at once: a row, or all the lines of a document."""
+        return tuple(name for name in self.key if name != self.line)
+
+    @cached_property
     def columns(self) -> tuple[str, ...]:
         """The columns of its plain file."""
         unwritten = (self.line, self.as_of, *self.spare)
         return tuple(c.name for c in self.table.c if c.name not in unwritten)
+
+    @property
+    def of_events(self) -> bool:
+        """Whether its rows are totals of what happened, which two files can each have part of."""
+        return bool(self.adds) and not self.as_of
 
     @property
     def several(self) -> tuple[str, ...]:

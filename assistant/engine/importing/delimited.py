@@ -74,7 +74,10 @@ def _rows(path: Path, encoding: str, delimiter: str) -> Iterator[Row]:
                 last = row
                 number += 1
         except csv.Error:
-            number += 1
+            raise AssistantError(
+                f"{path.name}, row {number + 1}: a cell is over the limit of 4 MB. "
+                'If none is so long, a quote (") is never closed.'
+            ) from None
         if last != [_END]:
             raise AssistantError(f'{path.name}, row {number}: a quote (") is never closed.')
 
@@ -86,7 +89,9 @@ def _chunks(path: Path) -> Iterator[bytes]:
             if (size := size + len(chunk)) > MOST_TEXT_BYTES:
                 raise too_large(path, MOST_TEXT_BYTES)
             if len(chunk) >= _CHUNK_BYTES and b"\n" not in chunk and b"\r" not in chunk:
-                raise AssistantError(f"{path.name} is not a table: a line is over 4 MB long.")
+                raise AssistantError(
+                    f"{path.name} has a line or cell that is over the limit of 4 MB."
+                )
             yield chunk
 
 

@@ -2,6 +2,9 @@
 
 import codecs
 import re
+import tempfile
+import zipfile
+import zlib
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace
@@ -14,15 +17,18 @@ from assistant.engine.importing.sheets import Sheet
 from assistant.engine.importing.vocabulary import ImportVocabulary
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".gz")
+_MOST_MEMBERS = 10_000
 _MARKUP = re.compile(rb"\s*<(\?xml|!doctype|html|head|meta|body|style|table|workbook)", re.I)
 
 
-def find_files(paths: Iterable[Path]) -> list[Path]:
+def find_files(paths: Iterable[Path], stack: ExitStack) -> list[Path]:
     """In the order given, and in a folder by name with numbers in order: later files win."""
     found: list[Path] = []
-    for path in paths:
-        if path.is_dir():
-            inside = [each for each in path.rglob("*") if _is_table(each, path)]
+    for path in dict.fromkeys(paths):
+        if folder := path if path.is_dir() else _unzipped(path, stack):
+            inside = [
+                p for p in folder.rglob("*") if _is_table(p.relative_to(folder)) and p.is_file()
+            ]
             if not inside:
                 raise AssistantError(f"{path} holds no CSV, TSV, XLSX or XLS file.")
             found += sorted(inside, key=lambda p: re.sub(r"\d+", lambda n: n[0].zfill(20), str(p)))
@@ -33,10 +39,34 @@ def find_files(paths: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
-def _is_table(path: Path, folder: Path) -> bool:
+def _unzipped(path: Path, stack: ExitStack) -> Path | None:
+    """A temporary folder with the tables of a zip. None for any other file, or a workbook."""
+    if not zipfile.is_zipfile(path):
+        return None
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+                return None
+            members = [each for each in archive.infolist() if _is_table(Path(each.filename))]
+            if sum(each.file_size for each in members) > MOST_TEXT_BYTES:
+                raise too_large(path, MOST_TEXT_BYTES)
+            if len(members) > _MOST_MEMBERS:
+                raise AssistantError(f"{path.name} holds more than {_MOST_MEMBERS:,} files.")
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            for member in members:
+                archive.extract(member, folder)
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
+        if path.suffix.lower() != ".zip":
+            return None  # A damaged workbook, which its reader names.
+        cause = "it has a password" if "password" in str(error) else error
+        raise AssistantError(f"Cannot unpack {path.name}: {cause}.") from error
+    return folder
+
+
+def _is_table(path: Path) -> bool:
     # Excel leaves ~$ files beside open workbooks.
-    hidden = any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-    return path.suffix.lower() in SUFFIXES and path.is_file() and not hidden
+    hidden = any(part.startswith((".", "~$")) for part in path.parts)
+    return path.suffix.lower() in SUFFIXES and not hidden
 
 
 def open_sheets(

@@ -22,9 +22,13 @@ class Grid:
 
     sheet: Sheet
     title: str
+    # All that stands above the header.
+    above: str
     # As written, and as compared with synonyms.
     header: list[str]
     keys: list[str]
+    # For the columns that are headed object.field, the field.
+    field_parts: dict[int, str]
     # The number that a spreadsheet shows for the first row.
     first_row: int
     rows: Callable[[], Iterator[Row]]
@@ -62,7 +66,13 @@ def find_grid(sheet: Sheet, vocabulary: ImportVocabulary, named: set[str]) -> Gr
     first, last, header = max([*needed, *single, *double], key=fit)
     title = " ".join(cell for row in top[:first] if sum(map(bool, row)) == 1 for cell in row)
     keys = [vocabulary.header(cell) for cell in header]
-    return Grid(sheet, title, header, keys, last + 2, lambda: islice(sheet.rows(), last + 1, None))
+    above = " ".join(cell for row in top[:first] for cell in row)
+    parts = {at: part for at, cell in enumerate(header) if (part := vocabulary.field_part(cell))}
+
+    def rows() -> Iterator[Row]:
+        return islice(sheet.rows(), last + 1, None)
+
+    return Grid(sheet, title, above, header, keys, parts, last + 2, rows)
 
 
 def _are_stacked(upper: Row, lower: Row, vocabulary: ImportVocabulary) -> bool:

@@ -1,6 +1,7 @@
 """Applies a layout's own rules to rows: what to strip, to inherit and to skip."""
 
 import re
+from collections.abc import Sequence
 
 from assistant.engine.importing.cells import cleaned, squeezed
 from assistant.engine.importing.reading import Reading
@@ -26,7 +27,19 @@ class LayoutRules:
         self._inherited = self._columns(inherit.fields if inherit else [])
         self._ids = self._columns(inherit.ids if inherit else [])
         self._parents: dict[str, Row] = {}
-        self.need_each_row = bool(inherit or layout.skip)
+
+    def need_each_row(self, columns: Sequence[Sequence[str]]) -> bool:
+        """Whether any of these rows may inherit or be skipped."""
+
+        def may_match(column: int | None, form: re.Pattern[str]) -> bool:
+            cells = {""} if column is None else set(columns[column])
+            return any(form.fullmatch(cleaned(cell)) for cell in cells)
+
+        skips = (all(may_match(*each) for each in conditions) for _, conditions in self._skips)
+        return bool(self._reading.layout.inherit) or any(skips)
+
+    def parent(self, row: Row) -> str:
+        return row[self._parent] if self._parent is not None and self._parent < len(row) else ""
 
     def stripped(self, column: int, cell: str) -> str:
         pattern = self._strip.get(column)

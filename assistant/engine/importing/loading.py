@@ -10,7 +10,7 @@ from assistant.engine.importing.cells import BadCell, Memo, quoted
 from assistant.engine.importing.declarations import Link
 from assistant.engine.importing.layout_rules import LayoutRules
 from assistant.engine.importing.merging import Stage
-from assistant.engine.importing.readers import Readers
+from assistant.engine.importing.readers import Readers, is_number
 from assistant.engine.importing.reading import Reading
 from assistant.engine.importing.resolvers import Resolver
 from assistant.engine.importing.screening import Block, Screen
@@ -68,7 +68,8 @@ class Loader:
             for name, columns in (reading.columns | {n: [c] for n, c in own.items()}).items():
                 parts = [self._mapped(self._cells[c], cells[c], batch, [c], bad) for c in columns]
                 batch.cells[name] = cells[columns[0]]
-                batch.columns[name] = parts[0] if len(parts) == 1 else _joined(parts)
+                adding = is_number(self._target.fields[name])
+                batch.columns[name] = parts[0] if len(parts) == 1 else _joined(parts, adding)
             for name, text in reading.values.items():
                 batch.columns[name] = [self._value(name, text)] * len(numbers)
             if thing and reading.across:
@@ -185,6 +186,8 @@ class Loader:
             raise BadRows("\n  ".join([f"Nothing was imported. {advice}{more}", *problems]))
 
 
-def _joined(parts: list[list[Any]]) -> list[str | None]:
+def _joined(parts: list[list[Any]], adding: bool) -> list[Any]:
     rows = zip(*parts, strict=True)
+    if adding:
+        return [sum(filter(None, row)) for row in rows]
     return [" / ".join(dict.fromkeys(filter(None, row))) or None for row in rows]

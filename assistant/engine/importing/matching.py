@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from assistant.engine.core.errors import AssistantError
 from assistant.engine.importing.cells import folded, quoted, squeezed
-from assistant.engine.importing.columns import map_columns
+from assistant.engine.importing.columns import map_columns, take_leading_id
 from assistant.engine.importing.declarations import Imports, Target
 from assistant.engine.importing.grids import Grid
 from assistant.engine.importing.options import Ambiguous, Choices
@@ -59,6 +59,7 @@ class Matcher:
             chosen = _choose(readings, self._titled(grid))
         if chosen.ambiguity:
             raise Ambiguous(f"{grid.sheet.name}: {chosen.ambiguity}")
+        take_leading_id(chosen)
         return chosen
 
     def _titled(self, grid: Grid) -> set[str]:

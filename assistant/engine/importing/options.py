@@ -54,6 +54,10 @@ class ImportOptions:
     dry_run: bool = False
     # Drop what was remembered for these files' headers.
     forget: bool = False
+    # The files are whole, so the stored rows that they lack are emptied or closed.
+    complete: bool = False
+    # Files of events, such as two tills' sales, add up where they overlap.
+    add: bool = False
 
 
 def header_key(header: Iterable[str]) -> str:

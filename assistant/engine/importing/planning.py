@@ -1,7 +1,9 @@
 """Works out how each sheet is to be read, and in what order, before anything is written."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from sqlalchemy import Connection
 
@@ -78,11 +80,18 @@ class Planner:
                 continue
             if sheet.hidden and not wanted:
                 self.passed_over.append(f"{sheet.name} is hidden.")
+            elif len(sheets) > 1 and not wanted and self._explains_others(sheet):
+                self.passed_over.append(f"{sheet.name} describes the columns of other files.")
             elif grid := find_grid(sheet, self.matcher.vocabulary, set(self._columns)):
                 grids.append(grid)
             else:
                 self.passed_over.append(f"{sheet.name} is empty.")
         return grids
+
+    def _explains_others(self, sheet: Sheet) -> bool:
+        lines = [[sheet.tab or sheet.stem], *(r for r in islice(sheet.rows(), 3) if len(r) > 1)]
+        texts = ("\t".join(folded(cell.replace("_", " ")) for cell in line) for line in lines)
+        return any(re.fullmatch(self.matcher.vocabulary.words.dictionary, text) for text in texts)
 
     @property
     def _columns(self) -> dict[str, str]:

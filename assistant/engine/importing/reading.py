@@ -1,6 +1,7 @@
 """One way to read a sheet: as which table, and each column as which field."""
 
 from dataclasses import dataclass, field
+from datetime import date, datetime
 
 from sqlalchemy import Date
 
@@ -28,6 +29,8 @@ class Reading:
     # Why this reading, if it is chosen, needs the user's word.
     ambiguity: str | None = None
     dropped: set[int] = field(default_factory=set)
+    # When the same snapshot was first imported: the time in UTC, and the store's day.
+    first_read: tuple[datetime, date] | None = None
 
     @property
     def fields(self) -> set[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Any
 
@@ -9,12 +10,15 @@ from sqlalchemy import Connection, select
 
 from assistant.engine.importing.batch import Job
 from assistant.engine.importing.bulk import upsert
-from assistant.engine.importing.cells import BadCell, folded, quoted
+from assistant.engine.importing.cells import BadCell, folded, quoted, squeezed
 from assistant.engine.importing.declarations import ID, VARIANT, Target
 from assistant.engine.importing.options import recall, remember
-from assistant.engine.importing.summary import Counts
+from assistant.engine.importing.summary import MOST_PROBLEMS, Counts
 
 _ALIASES = "aliases"
+# Their keys go into one statement, and a database takes only so many values.
+_ROWS_AT_ONCE = 10_000
+_NEARLY = 0.8
 _ROUNDED_BY_EXCEL = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
 # A long code that a spreadsheet has written as an amount.
 _AS_AN_AMOUNT = re.compile(r"(\d{6,})\.0|(\d{1,3}(?:[,. ]\d{3}){3,})")
@@ -24,8 +28,13 @@ class Resolver:
     """A table of things, held in memory for the length of an import."""
 
     def __init__(
-        self, target: Target, connection: Connection, others: Mapping[str, "Resolver"]
+        self,
+        target: Target,
+        connection: Connection,
+        others: Mapping[str, "Resolver"],
+        are_places: bool,
     ) -> None:
+        self._are_places = are_places
         self.target, self._connection, self._others = target, connection, others
         self._key, self._label = target.key[0], target.label or target.key[0]
         self._start_sheet()
@@ -64,12 +73,19 @@ class Resolver:
         fields = self._tidied(given, job)
         code, label = fields.get(self._key), fields.get(self._label)
         variant, other_id = fields.pop(VARIANT, None), fields.pop(ID, None)
+        if code and label:
+            self._names.setdefault(code, label)
         if label and variant and not folded(label).endswith(f" {folded(variant)}"):
             label = fields[self._label] = f"{label} - {variant}"
-        if other_id and variant:
-            other_id = f"{other_id}/{variant}"
+        elif code and variant and not label:
+            label = fields[self._label] = self._name_for(code, variant)
+        bare_id, other_id = other_id, other_id and "/".join(filter(None, (other_id, variant)))
         if code:
             key = self._by_code(code, label, other_id)
+        elif not variant and (only := self._only_variant(bare_id, label)):
+            key = only
+            fields.pop(self._label, None)
+            label = other_id = None
         else:
             key = self._without_code(fields, label, other_id, has_codes=self._key in given)
             key = f"{key} ({label})" if f"{key} ({label})" in self.rows else key
@@ -80,6 +96,11 @@ class Resolver:
             job.outcome.warnings["a code without its leading zeros was matched"] += 1
         if other_id and key != other_id:
             self._remembered[other_id] = key
+        if bare_id and variant:
+            # An empty key says that several things share the id.
+            self._variants[bare_id] = key if self._variants.get(bare_id, key) == key else ""
+        if key == bare_id and not label and key not in self.rows:
+            job.outcome.warnings[f"an id is not in {self.target.name}, and becomes a name"] += 1
         if code and label and self._is_placeholder(key, other_id) and folded(code) != folded(key):
             self._add_alias(key, code, fields)
         for link in self.target.links:
@@ -99,18 +120,65 @@ class Resolver:
         dirty = [self.rows[key] for key, before in self._before.items() if self.rows[key] != before]
         added = sum(before is None for before in self._before.values())
         counts = Counts(added, len(dirty) - added, len(self._before) - len(dirty))
-        if dirty:
-            self._connection.execute(upsert(self._connection, self.target.table), dirty)
+        self._name_surprises(job)
+        table = self.target.table
+        for start in range(0, len(dirty), _ROWS_AT_ONCE):
+            rows = dirty[start : start + _ROWS_AT_ONCE]
+            these = table.c[self._key].in_([row[self._key] for row in rows])
+            with job.undo.changing(table, select(table).where(these)):
+                self._connection.execute(upsert(self._connection, table), rows)
             vars(self).pop("_index", None)
+        for other_id, key in self._variants.items():
+            alone = self._remembered.get(f"{other_id}/", key) == key
+            self._remembered[f"{other_id}/"] = key if alone else ""
         remember(self._connection, f"ids of {self.target.name}", self._remembered)
         self._start_sheet()
         return counts
+
+    def _name_surprises(self, job: Job) -> None:
+        """Things that get another name, and new places that may be old ones spelled anew."""
+        table, label = self.target.name, self._label
+        renamed = [
+            f"{key} from {quoted(before[label])} to {quoted(self.rows[key][label])}"
+            for key, before in self._before.items()
+            if before and before[label] not in (key, self.rows[key][label])
+        ]
+        job.outcome.name(f"Renamed in {table}: {{}}.", renamed)
+        added = [key for key, before in self._before.items() if before is None]
+        older = self.rows.keys() - added if self._are_places and added else set()
+        names = {self.rows[key][column] for key in older for column in (self._key, label)}
+        for name in (self.rows[key][label] for key in added[:MOST_PROBLEMS]):
+            if near := min((other for other in names if _is_near(name, other)), default=None):
+                job.outcome.note(
+                    f"{quoted(name)} is new in {table}. Is it the same as {quoted(near)}? If so, "
+                    f"use --undo, and first import a {table} file that gives it as an alias."
+                )
 
     def _start_sheet(self) -> None:
         # Each thing that the sheet names: its row as it was, and who the sheet says it is.
         self._before: dict[str, dict[str, Any] | None] = {}
         self._owners: dict[str, tuple[str, str | None]] = {}
         self._new: dict[str, str] = {}
+        # The first name that it gives each code, and the thing with options that has each id.
+        self._names: dict[str, str] = {}
+        self._variants: dict[str, str] = {}
+
+    def _name_for(self, code: str, variant: str) -> str:
+        """For a row with options and no name, which its code or an earlier row then gives."""
+        stored = (self._before.get(code) or self.rows.get(code) or {}).get(self._label) or code
+        options = (rf"(?<!\w){re.escape(folded(each))}(?!\w)" for each in variant.split(" / "))
+        if stored != code and all(re.search(each, folded(stored)) for each in options):
+            return str(stored)
+        return f"{self._names.get(code) or stored.partition(' - ')[0]} - {variant}"
+
+    def _only_variant(self, other_id: str | None, label: str | None) -> str | None:
+        """The thing that an earlier file listed under this id with options, if there is one."""
+        key = self._remembered.get(f"{other_id}/") if other_id not in self._remembered else None
+        if key == "" and not label:
+            raise BadCell(f"is the id of several {self.target.name}. Give the options too")
+        if key not in self.rows:
+            return None
+        return key if folded(self.rows[key][self._label]).startswith(folded(label or "")) else None
 
     @cached_property
     def _index(self) -> dict[str, dict[str, list[str]]]:
@@ -242,3 +310,11 @@ class Resolver:
             # Within one sheet, the first value holds.
             if blank or name == _ALIASES or (replace and row[name] == before.get(name)):
                 row[name] = value
+
+
+def _is_near(name: str, other: str) -> bool:
+    """A slip, or a word more or less. Store 1 and Store 2 are not near, nor are Shop A and B."""
+    marks = [re.findall(r"\d+|\b[a-z]\b", folded(each)) for each in (name, other)]
+    short, long = sorted(map(squeezed, (name, other)), key=len)
+    within = len(short.encode()) > 3 and (long.startswith(short) or long.endswith(short))
+    return marks[0] == marks[1] and (within or SequenceMatcher(a=short, b=long).ratio() >= _NEARLY)

@@ -53,8 +53,8 @@ class Screen:
 
     def blocks(self) -> Iterator[Block]:
         """The data rows' numbers and columns, some thousands of rows at a time."""
-        stream, first = self._grid.rows(), self._grid.first_row
-        while rows := list(islice(stream, _BATCH_ROWS)):
+        first = self._grid.first_row
+        for rows in self._runs():
             numbers: Sequence[int] = range(first, first + len(rows))
             first += len(rows)
             self._outcome.rows_read += len(rows)
@@ -67,12 +67,24 @@ class Screen:
                 self._above = [column[-1] for column in columns]
                 yield numbers, columns
 
+    def _runs(self) -> Iterator[list[Row]]:
+        """The lines of one order stay together, because rules may share its amounts over them."""
+        stream, ahead = self._grid.rows(), list[Row]()
+        while rows := ahead + list(islice(stream, _BATCH_ROWS)):
+            ahead, parent = [], self._rules.parent(rows[-1])
+            for row in islice(stream, _BATCH_ROWS if parent else 0):
+                if self._rules.parent(row) != parent:
+                    ahead = [row]
+                    break
+                rows.append(row)
+            yield rows
+
     def _if_ordinary(self, rows: list[Row]) -> list[Sequence[str]] | None:
-        if self._rules.need_each_row or set(map(len, rows)) != {self._width}:
+        if set(map(len, rows)) != {self._width}:
             return None
         columns: list[Sequence[str]] = list(zip(*rows, strict=True))
         odd = any(any(map(self._odd.__getitem__, columns[column])) for column in self._watched)
-        return None if odd else columns
+        return None if odd or self._rules.need_each_row(columns) else columns
 
     def _is_odd(self, cell: str) -> bool:
         if cell[:1].isdigit() and cell[-1].isdigit():
@@ -92,9 +104,11 @@ class Screen:
         row, reason = cells[: self._width] + [""] * (self._width - len(cells)), None
         if any(self._odd[row[column]] for column in self._watched):
             reason = self._why_not_data(number, row)
-        if not reason and any(map(cleaned, cells[self._width :])):
-            self._fail(number, f"has {len(cells)} cells, and the header has {self._width}")
-            return None
+        if not reason and (beside := [c for c in map(cleaned, cells[self._width :]) if c]):
+            if not self._are_remarks(beside):
+                self._fail(number, f"has {len(cells)} cells, and the header has {self._width}")
+                return None
+            self._outcome.warnings["a remark beside a row is passed over"] += 1
         if not reason:
             self._rules.inherit(row)
             if self._places.fill(row, self._above):
@@ -104,6 +118,11 @@ class Screen:
         if reason:
             self._outcome.skip(reason, number)
         return None if reason else row
+
+    def _are_remarks(self, beside: list[str]) -> bool:
+        """In a text file, they could be the last cells, pushed over by a stray delimiter."""
+        worded = not any(re.match(r"\W*\d[\d\W]*\w{0,3}$", cell) for cell in beside)
+        return not self._grid.sheet.delimiter or (worded and self._width - 1 in self._figures)
 
     def _why_not_data(self, number: int, row: Row) -> str | None:
         texts = [self._text[cell] for cell in row]

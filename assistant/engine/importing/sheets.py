@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from assistant.engine.importing.cells import REPEATED
+from assistant.engine.importing.cells import REPEATED, printable
 
 Row = list[str]
 # Rows and columns of a merged cell, counted from 0: top, bottom and left.
@@ -24,11 +24,12 @@ class Sheet:
 
     @property
     def name(self) -> str:
-        return f"{self.path.name} [{self.tab}]" if self.tab else self.path.name
+        name = f"{self.path.name} [{self.tab}]" if self.tab else self.path.name
+        return printable(name).replace("\n", " ")
 
     @property
     def stem(self) -> str:
-        return Path(self.path.name.removesuffix(".gz")).stem
+        return Path(printable(self.path.name).removesuffix(".gz")).stem
 
 
 def unmerged(rows: Iterable[Row], merges: Iterable[Merge]) -> Iterator[Row]:

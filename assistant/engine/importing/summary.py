@@ -1,6 +1,7 @@
 """What an import understood and did, as figures and as text."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from assistant.engine.core.errors import AssistantError
@@ -64,6 +65,12 @@ class Outcome:
     def note(self, text: str) -> None:
         if text not in self.notes and len(self.notes) < MOST_PROBLEMS:
             self.notes.append(text)
+
+    def name(self, sentence: str, things: Sequence[str]) -> None:
+        """A note that lists the things in place of {}, if there are any."""
+        if things:
+            more = f"; and {len(things) - MOST_PROBLEMS:,} more" * (len(things) > MOST_PROBLEMS)
+            self.notes.append(sentence.format("; ".join(things[:MOST_PROBLEMS]) + more))
 
     def __str__(self) -> str:
         rows = f"{self.rows_read:,} row{'s' * (self.rows_read != 1)}"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -93,6 +93,8 @@ class Words(_Data):
     no: frozenset[str]
     vague: frozenset[str]
     id_endings: tuple[str, ...]
+    as_of: list[str]
+    dictionary: str
 
 
 class _DomainFile(_Data):
@@ -116,9 +118,20 @@ class ImportVocabulary:
         parts = _BRACKETED.fullmatch(folded(cell))
         return squeezed(parts[1] if parts and parts[2].strip() in self._units else cell)
 
+    def field_part(self, cell: str) -> str:
+        """Of a header written as object.field, such as 商品.品名, the field. Else ""."""
+        owner, _, own = cell.rpartition(".")
+        is_owner = squeezed(owner) in self._known or not owner.isascii()
+        key = self.header(own) if is_owner and not self._is_known(self.header(cell)) else ""
+        # Customer.Name is no product's name, and Min.Qty no quantity.
+        unsure = key in self.words.vague or (owner.isascii() and key in self.words.summed)
+        return "" if unsure else key
+
     def count_known(self, cells: Iterable[str]) -> int:
-        keys = set(map(self.header, cells))
-        return sum(key in self._known or bool(self._resembling.fullmatch(key)) for key in keys)
+        return sum(map(self._is_known, {self.field_part(c) or self.header(c) for c in cells}))
+
+    def _is_known(self, key: str) -> bool:
+        return key in self._known or bool(self._resembling.fullmatch(key))
 
     @cached_property
     def _resembling(self) -> re.Pattern[str]:
@@ -136,6 +149,7 @@ class ImportVocabulary:
         return {squeezed(word) for layout in layouts for word in layout.words()}
 
 
+@lru_cache(maxsize=4)
 def load_vocabulary(imports: Imports) -> ImportVocabulary:
     words = Words.model_validate(read_toml(shipped("data") / "common/imports/words.toml"))
     files = []

@@ -2,17 +2,19 @@
 
 import tempfile
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import URL, Connection, select
+from sqlalchemy import URL, Connection, delete, insert, select
 
 from assistant.engine.core.errors import AssistantError
 from assistant.engine.storage.database import Database
+from assistant.engine.storage.faults import Damaged, StorageFault
 from assistant.engine.storage.schema import Schema, is_current, migrate
 from assistant.engine.storage.stamps import DATA, read_stamp
-from assistant.engine.storage.tables import JOURNAL, STATE, documents
+from assistant.engine.storage.tables import JOURNAL, STATE, documents, held
 from assistant.engine.storage.writes import last_write
 
 DATA_FILE = "data.db"
@@ -52,9 +54,35 @@ class Storage:
             return self.version(connection).write
 
     def is_empty(self) -> bool:
+        """Whether nothing has ever been loaded."""
+        return not self.note_contents()
+
+    def note_contents(self) -> set[str]:
+        """All that the store has held so far, which is saved so that an emptied store shows."""
         with self.state.read() as connection:
-            document = connection.scalar(select(documents.c.name).limit(1))
-        return document is None and self.data_version() is None
+            noted = set(connection.scalars(select(held.c.what)))
+            now = {"anything"} if connection.scalar(select(documents.c.name).limit(1)) else set()
+        if self.data_version() is not None:
+            now |= {"anything", "data"} if self._has_own_file else {"anything"}
+        if now - noted:
+            # The next look notes it, if this one cannot.
+            with suppress(StorageFault), self.state.write() as connection:
+                connection.execute(delete(held))
+                connection.execute(insert(held), [{"what": each} for each in now | noted])
+        return now | noted
+
+    def check_whole(self) -> None:
+        """An empty or missing file opens as a new database, which would hide the loss."""
+        if "data" in self.note_contents() and self._has_own_file and self.data_version() is None:
+            raise Damaged(
+                f"The database {self.data.backend.place} is damaged: it held data, and has been "
+                "emptied or deleted. Put back a backup with `assistant restore --replace FILE`. "
+                f"To start again from nothing, delete the folder {self.folder}."
+            )
+
+    @property
+    def _has_own_file(self) -> bool:
+        return self.data.url == file_url(self.folder / DATA_FILE)
 
     def close(self) -> None:
         self.data.close()

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sqlalchemy import JSON, Column, DateTime, Integer, MetaData, String, Table
+from sqlalchemy import JSON, Column, Date, DateTime, Integer, MetaData, String, Table
 
 from assistant.engine.storage.schema import Schema
 
@@ -37,6 +37,19 @@ import_choices = Table(
     Column("choices", JSON, nullable=False),
 )
 
+# What each import replaced is in tables called undo_NUMBER_TABLE, which come and go.
+import_history = Table(
+    "import_history",
+    journal,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("at", DateTime, nullable=False),
+    Column("date", Date, nullable=False),
+    Column("user", String, nullable=False),
+    Column("files", JSON, nullable=False),
+    Column("summary", String, nullable=False),
+    Column("steps", JSON, nullable=False),
+)
+
 # In a database of their own, so that a long import never holds up a conversation.
 state = MetaData()
 STATE = Schema("state", state, _MIGRATIONS / "state")
@@ -50,6 +63,9 @@ documents = Table(
     Column("added", DateTime, nullable=False),
     Column("sections", JSON, nullable=False),
 )
+
+# What the store has ever held: "data" in its own file, and "anything".
+held = Table("held", state, Column("what", String, primary_key=True))
 
 turns = Table(
     "turns",

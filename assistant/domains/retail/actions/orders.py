@@ -1,7 +1,5 @@
 """Purchase orders and transfers, which are received and cancelled in the same way."""
 
-import re
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
@@ -11,12 +9,9 @@ from sqlalchemy import Connection, Table, func, insert, select, update
 from assistant.kit import Expression, Fact, Value
 
 from ..facts import ORDERS, TRANSFERS
-from ..tables import ledger, purchase_orders, transfers
+from ..tables import OWN_ORDERS, OWN_TRANSFERS, purchase_orders, transfers
 
-_NUMBERED = re.compile(r"(.*?)([0-9]{1,18})([^0-9]*)")
-_FIRST_NUMBER = "1001"
-# A store's numbering is the commonest among this many of its newest orders.
-_RECENT = 20
+_FIRST_NUMBER = 1001
 
 
 def tidy(units: float) -> float:
@@ -65,8 +60,11 @@ class OrderType:
     renamed: Mapping[str, str]
 
     def lines(self, connection: Connection, number: str, *where: Expression) -> list[Line]:
+        return self.where(connection, self.table.c[self.name] == number, *where)
+
+    def where(self, connection: Connection, *where: Expression) -> list[Line]:
         columns = (each.label(self.renamed.get(each.name, each.name)) for each in self.table.c)
-        rows = select(*columns).where(self.table.c[self.name] == number, *where)
+        rows = select(*columns).where(*where)
         return [Line(**row) for row in connection.execute(rows.order_by("line")).mappings()]
 
     def save(self, connection: Connection, line: Line) -> None:
@@ -77,48 +75,26 @@ class OrderType:
             connection.execute(insert(table).values(row))
 
     def next_number(self, connection: Connection) -> str:
-        """The next number in the shop's own style that no order or transfer has."""
+        """The next of a series that the shop's own system does not use, and so cannot repeat."""
         number = self.table.c[self.name]
-        newest = func.max(self.fact.date).desc().nulls_last()
-        own = connection.scalars(select(number).group_by(number).order_by(newest, number.desc()))
-        parts = [match.groups() for match in map(_NUMBERED.fullmatch, own) if match]
-        prefix, digits, suffix = self.prefix, _FIRST_NUMBER, ""
-        if parts:
-            styles = Counter((before, after) for before, _, after in parts[:_RECENT])
-            [((prefix, suffix), _)] = styles.most_common(1)
-            digits = max((each[1] for each in parts if each[::2] == (prefix, suffix)), key=int)
-        serial = int(digits) + bool(parts)
-        while _is_taken(free := f"{prefix}{serial:0{len(digits)}}{suffix}", serial, connection):
-            serial += 1
-        return free
-
-
-def _is_taken(number: str, serial: int, connection: Connection) -> bool:
-    """Only numbers with these digits are fetched, because other writers are waiting."""
-    order, transfer, reference = purchase_orders.c.order, transfers.c.transfer, ledger.c.reference
-    alike = (
-        select(order)
-        .where(order.contains(str(serial)))
-        .union(
-            select(transfer).where(transfer.contains(str(serial))),
-            select(reference).where(reference.contains(str(serial)), ledger.c.batch > 0),
-        )
-    )
-    return any(each.casefold() == number.casefold() for each in connection.scalars(alike))
+        own = connection.scalars(select(number).where(func.upper(number).startswith(self.prefix)))
+        serials = (each[len(self.prefix) :] for each in own)
+        last = max((int(each) for each in serials if each.isdecimal()), default=_FIRST_NUMBER - 1)
+        return f"{self.prefix}{last + 1}"
 
 
 ORDER = OrderType(
     "order",
     purchase_orders,
     ORDERS,
-    "PO-",
+    OWN_ORDERS,
     {"order": "number", "ordered": "placed", "promised": "due"},
 )
 TRANSFER = OrderType(
     "transfer",
     transfers,
     TRANSFERS,
-    "TR-",
+    OWN_TRANSFERS,
     {
         "transfer": "number",
         "from_location": "source",

@@ -1,11 +1,14 @@
 """How retail's tables are imported and exported. The headers are in data/retail/imports/."""
 
+from functools import partial
+
 from sqlalchemy import Double, String
 
 from assistant.kit import Imports, Link, Money, Target, shipped
 
 from .. import tables
-from . import rules
+from ..actions.orders import ORDER, TRANSFER
+from . import conflicts, rules
 
 SUPPLIERS = Target(tables.suppliers, label="name")
 LOCATIONS = Target(
@@ -19,6 +22,8 @@ PRODUCTS = Target(
     links=(_SUPPLIER,),
     spare=tables.ATTRIBUTES,
     rare=("discontinued",),
+    extras={"active": String(), "status": String()},
+    prepare=rules.mark_discontinued,
 )
 
 _LOCATION = Link("location", LOCATIONS, default=rules.DEFAULT_LOCATION, details=("region",))
@@ -26,8 +31,8 @@ _PRODUCT = Link("sku", PRODUCTS, prefix="", details=("category",))
 # A till's stock export is its catalogue too.
 _WHOLE_PRODUCT = Link("sku", PRODUCTS, prefix="", details=tuple(PRODUCTS.fields)[1:])
 
-# Read only to see that the figures can be added up.
-_UNITS = {"unit": String(), "currency": String()}
+# What the figures are counted in. A factor always applies, and a pack size only to a pack.
+_UNITS = {"unit": String(), "factor": Double(), "pack_size": String(), "currency": String()}
 
 STOCK = Target(
     tables.stock,
@@ -35,10 +40,19 @@ STOCK = Target(
     adds=("on_hand", "reserved"),
     as_of="as_of",
     rare=("on_order",),
-    extras={"available": Double(), "unavailable": Double(), "tracked": String(), **_UNITS},
+    extras={
+        "available": Double(),
+        "unavailable": Double(),
+        "damaged": Double(),
+        "is_damaged": String(),
+        "tracked": String(),
+        **_UNITS,
+    },
+    joins=("status", "damaged"),
     stand_ins={"on_hand": ("available",)},
     prepare=rules.prepare_stock,
     before_merge=rules.record_differences,
+    lacking=conflicts.lacking_stock,
 )
 
 SALES = Target(
@@ -48,7 +62,12 @@ SALES = Target(
     extras={
         "price": Money(),
         "discount": Money(),
+        "discount_rate": String(),
         "discount_of_unknown_kind": String(),
+        "order_number": String(),
+        "order_discount": Money(),
+        "order_refund": Money(),
+        "order_subtotal": Money(),
         "returned": Double(),
         "refunded": Money(),
         "status": String(),
@@ -69,6 +88,8 @@ PURCHASE_ORDERS = Target(
     joins=("status",),
     rare=("cancelled",),
     prepare=rules.prepare_orders,
+    before_merge=partial(conflicts.keep_later_lines, ORDER),
+    lacking=partial(conflicts.lacking_lines, ORDER),
 )
 
 TRANSFERS = Target(
@@ -79,6 +100,8 @@ TRANSFERS = Target(
     joins=("status",),
     rare=("cancelled",),
     prepare=rules.prepare_transfers,
+    before_merge=partial(conflicts.keep_later_lines, TRANSFER),
+    lacking=partial(conflicts.lacking_lines, TRANSFER),
 )
 
 IMPORTS = Imports(

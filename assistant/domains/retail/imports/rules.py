@@ -2,7 +2,6 @@
 
 from collections import Counter
 from datetime import UTC, datetime
-from decimal import Decimal
 from itertools import compress
 from typing import Any
 
@@ -11,7 +10,9 @@ from sqlalchemy import Table, and_, func, insert, literal, select
 from assistant.kit import Batch, Job, quoted
 
 from ..tables import ledger, sales, sales_days, stock
+from .amounts import convert_packs, work_out_revenue
 from .checks import check_amounts, check_cost, check_units
+from .conflicts import keep_later_stock
 
 DEFAULT_LOCATION = "Main"
 # A column with more values than this holds something else, such as the type of product.
@@ -28,34 +29,83 @@ def settle_kind(location: dict[str, Any], job: Job) -> None:
 
 def prepare_stock(batch: Batch, job: Job) -> None:
     """On hand is available plus reserved, so any two of them give the third."""
-    check_units(batch, job)
+    mark_discontinued(batch, job)
+    _leave_out_totals(batch, job)
     check_cost(batch, job)
+    convert_packs(batch, job)
+    check_units(batch, job)
     if "tracked" in batch.columns:
         _skip_untracked(batch, job)
     stated = not batch.columns.keys().isdisjoint(("reserved", "unavailable"))
     if "on_hand" in batch.columns and _is_flag(batch):
         del batch.columns["available"]
     on_hand, reserved = [], []
-    for units, available, *held in batch.each("on_hand", "available", "reserved", "unavailable"):
-        kept = sum(filter(None, held), 0.0)
+    for unfit, (units, available, committed, unavailable, damaged) in zip(
+        _unsellable(batch, job),
+        batch.each("on_hand", "available", "reserved", "unavailable", "damaged"),
+        strict=True,
+    ):
+        # Where a file has both, the damaged units are among the unavailable ones.
+        kept = (committed or 0.0) + (
+            max(unavailable or 0.0, damaged) if damaged else unavailable or 0.0
+        )
         if available is not None and units is None:
             units = available + kept
-        elif available is not None and not stated:
+        elif available is not None and (damaged or not stated):
             kept = max(units - available, 0.0)
         on_hand.append(units)
-        reserved.append(kept)
-    batch.columns |= {"on_hand": on_hand, "reserved": reserved}
+        reserved.append(max(units or 0.0, 0.0) if unfit else kept)
+    # What an earlier file had on order may be in this one's on hand, so it does not stay.
+    on_order = [units or 0.0 for units in batch.columns.get("on_order", ())] or batch.get(
+        "on_order"
+    )
+    batch.columns |= {"on_hand": on_hand, "reserved": reserved, "on_order": on_order}
     if None in on_hand:
         _empty_what_is_no_longer_stocked(batch, on_hand, job)
         job.skip(batch, (units is None for units in on_hand), "not stocked, or no quantity")
     job.outcome.warnings["stock is negative"] += sum(units < 0 for units in batch.get("on_hand"))
 
 
+def mark_discontinued(batch: Batch, job: Job) -> None:
+    """By a column of that name, its opposite, or a status. Where rows differ, it is not."""
+    flagged = not batch.columns.keys().isdisjoint(("discontinued", "active"))
+    if not (flagged or "status" in batch.columns):
+        return
+    verdicts: dict[str, bool] = {}
+    for sku, flag, active, status in batch.each("sku", "discontinued", "active", "status"):
+        said = any(job.says("discontinued", each) for each in (flag, active, status))
+        dropped = said or job.says("yes", flag) or job.says("no", active)
+        if dropped or flagged or job.says("current", status):
+            verdicts[sku] = dropped and verdicts.get(sku, True)
+    for sku, dropped in verdicts.items():
+        job.things["products"].rows[sku]["discontinued"] = "yes" if dropped else None
+
+
+def _leave_out_totals(batch: Batch, job: Job) -> None:
+    """Beside a column for each location, a single figure does not say where its units are."""
+    if sum(field.startswith("on_hand@") for _, field in job.outcome.columns) > 1:
+        for field in ("on_order", "damaged"):
+            if header := job.header(field):
+                del batch.columns[field]
+                job.outcome.note(f"{quoted(header)} is left out: it is not given by location.")
+
+
+def _unsellable(batch: Batch, job: Job) -> list[bool]:
+    """The rows whose status, or place, says that their units cannot be sold."""
+    places = job.things["locations"].rows
+    pens = {key for key in set(batch.get("location")) if job.says("pen", places[key]["name"])}
+    rows = zip(_flags(batch, job, "unsellable"), batch.each("location", "is_damaged"), strict=True)
+    flags = [flag or place in pens or job.says("yes", cell) for flag, (place, cell) in rows]
+    if any(flags):
+        job.outcome.note("Damaged, quarantined and lost units count as reserved.")
+    return flags
+
+
 def _skip_untracked(batch: Batch, job: Job) -> None:
     """Tills show 0 or less for what they do not count, and that is not out of stock."""
     some_say = any(batch.get("tracked"))
     flags = (
-        (job.says("untracked", tracked) if tracked else some_say) and (units or 0) <= 0
+        (job.says("no", tracked) if tracked else some_say) and (units or 0) <= 0
         for tracked, units in batch.each("tracked", "on_hand")
     )
     job.skip(batch, flags, "its stock is not tracked")
@@ -85,6 +135,7 @@ def _empty_what_is_no_longer_stocked(batch: Batch, on_hand: list[Any], job: Job)
 
 def record_differences(new: Table, job: Job) -> None:
     """Keep the ledger adding up to what is on hand."""
+    keep_later_stock(new, job)
     _warn_of_double_counts(stock, new, job, "on_hand")
     change = new.c.on_hand - func.coalesce(stock.c.on_hand, 0)
     now = datetime.now(UTC).replace(tzinfo=None)
@@ -97,15 +148,21 @@ def record_differences(new: Table, job: Job) -> None:
         .where(change != 0)
         .order_by(new.c.sku, new.c.location)
     )
-    job.connection.execute(
-        insert(ledger).from_select([*fixed, "sku", "location", "change"], entries)
-    )
+    last = job.connection.scalar(select(func.max(ledger.c.id))) or 0
+    with job.undo.changing(ledger, select(ledger).where(ledger.c.id > last), new=True):
+        job.connection.execute(
+            insert(ledger).from_select([*fixed, "sku", "location", "change"], entries)
+        )
 
 
 def record_days(new: Table, job: Job) -> None:
     _warn_of_double_counts(sales, new, job, "quantity", "revenue")
     days = select(new.c.date, new.c.location).except_(select(sales_days))
-    job.connection.execute(insert(sales_days).from_select(["date", "location"], days))
+    if rows := [row._asdict() for row in job.connection.execute(days)]:
+        dates = [row["date"] for row in rows]
+        span = select(sales_days).where(sales_days.c.date.between(min(dates), max(dates)))
+        with job.undo.changing(sales_days, span):
+            job.connection.execute(insert(sales_days), rows)
 
 
 def _warn_of_double_counts(old: Table, new: Table, job: Job, *figures: str) -> None:
@@ -140,15 +197,17 @@ def prepare_sales(batch: Batch, job: Job) -> None:
         _give_sign(batch, _flags(batch, job, "returned"), -1)
     if "is_return" in batch.columns:
         _give_sign(batch, [job.says("yes", cell) for cell in batch.get("is_return")], -1)
-    check_units(batch, job)
     check_amounts(batch, job)
     for name, back in (("quantity", "returned"), ("revenue", "refunded")):
         if job.header(back) and job.header(name) and not job.says("net", job.header(name)):
             pairs = batch.each(name, back)
             batch.columns[name] = [(n or 0) - abs(less) if less else n for n, less in pairs]
+    counted = list(batch.get("quantity"))
+    convert_packs(batch, job)
+    check_units(batch, job)
     # Comparing a Decimal with None is slow, so this looks at types.
     if type(None) in set(map(type, batch.get("revenue"))) or not batch.rows:
-        _work_out_revenue(batch, job)
+        work_out_revenue(batch, job, counted)
     if batch.rows and max(batch.get("date")) > job.today:
         late = sum(day > job.today for day in batch.get("date"))
         job.outcome.warnings["a sale is dated after today"] += late
@@ -169,25 +228,6 @@ def _give_sign(batch: Batch, flags: list[bool], sign: int) -> None:
         batch.columns[name] = [sign * abs(n) if n and flag else n for n, flag in values]
 
 
-def _work_out_revenue(batch: Batch, job: Job) -> None:
-    products, revenues = job.things["products"].rows, []
-    for revenue, sku, quantity, price, discount in batch.each(
-        "revenue", "sku", "quantity", "price", "discount"
-    ):
-        price = products[sku]["unit_price"] if price is None else price
-        if revenue is None and price is not None:
-            units = Decimal(repr(quantity))
-            revenue = units * price - (discount or Decimal()).copy_sign(units)
-        revenues.append(revenue)
-    if any(cell and cell.strip("0.,%") for cell in batch.get("discount_of_unknown_kind")):
-        job.outcome.note(
-            "Revenue is quantity times price, before the file's discounts. If a column holds each "
-            'line\'s discount as money, import again with --map "HEADER=discount".'
-        )
-    batch.columns["revenue"] = revenues
-    job.outcome.warnings["a sale has no revenue or price"] += sum(r is None for r in revenues)
-
-
 def prepare_orders(batch: Batch, job: Job) -> None:
     _prepare_lines(batch, job, "order", start="ordered", due="promised")
 
@@ -199,6 +239,7 @@ def prepare_transfers(batch: Batch, job: Job) -> None:
 def _prepare_lines(batch: Batch, job: Job, document: str, start: str, due: str) -> None:
     """A status closes a line where the file has no date or quantity that does."""
     warnings = job.outcome.warnings
+    convert_packs(batch, job, ordering=True)
     check_units(batch, job)
     if "outstanding" in batch.columns:
         batch.columns["received_quantity"] = [

@@ -30,10 +30,10 @@ def test_a_preview_in_chinese_uses_chinese_names(store):
 def test_a_transfer_leaves_the_source_at_once_and_is_only_incoming_at_the_destination(store):
     before = store.stock()
     done = store.do("create_transfer", 30, "AB", product="TEA")
-    assert (done.status, done.keys["transfer"]) == ("answered", ["M8"])
+    assert (done.status, done.keys["transfer"]) == ("answered", ["ATR-1001"])
     assert store.stock() == before | {("TEA", "A"): 70}
-    assert store.rows("select * from transfers where transfer = 'M8'") == [
-        ("M8", 1, "TEA", "A", "B", 30, "2025-03-12", "2025-03-14", None, None, None)
+    assert store.rows("select * from transfers where transfer = 'ATR-1001'") == [
+        ("ATR-1001", 1, "TEA", "A", "B", 30, "2025-03-12", "2025-03-14", None, None, None)
     ]
 
 
@@ -83,7 +83,7 @@ def test_an_order_goes_to_the_usual_supplier_and_is_due_after_its_lead_time(stor
     before = store.stock()
     store.do("create_order", 3, unit="case", product="JAM", location="C")
     assert store.rows("select * from purchase_orders where location = 'C'") == [
-        ("P/0100", 1, "Leafworks", "JAM", "C", 18, "2025-03-12", "2025-03-17", None, None, None)
+        ("APO-1001", 1, "Leafworks", "JAM", "C", 18, "2025-03-12", "2025-03-17", None, None, None)
     ]
     assert store.stock() == before
 
@@ -108,18 +108,12 @@ def test_with_no_stock_imported_goods_can_be_ordered_but_not_moved(store):
 @pytest.mark.parametrize(
     ("oldest_first", "expected"),
     [
-        ([], "TR-1001"),
-        (["rush"], "TR-1001"),
-        (["T9", "T10", "T2"], "T11"),
-        (["调2025-0041号"], "调2025-0042号"),
-        (["999"], "1000"),
-        (["OLD-900", "NEW-001"], "NEW-002"),
-        (["T1", "T2", "URGENT77"], "T3"),
-        (["t3", "T1", "T2"], "T4"),
-        (["P/0097"], "P/0100"),
+        ([], "ATR-1001"),
+        (["TR-1", "TR-2"], "ATR-1001"),
+        (["ATR-1009", "atr-1010", "ATR-1002", "ATR-rush"], "ATR-1011"),
     ],
 )
-def test_a_new_number_follows_the_stores_own_and_never_collides(store, oldest_first, expected):
+def test_a_new_number_is_of_its_own_series_and_never_collides(store, oldest_first, expected):
     store.execute("delete from transfers")
     for day, number in enumerate(oldest_first, 1):
         store.execute(

@@ -40,13 +40,15 @@ def test_undoing_a_new_order_cancels_it_and_keeps_its_number(store):
     before = store.stock()
     store.do("create_transfer", 5, "AB", product="TEA")
     store.do("create_order", 5, product="TEA", location="A")
-    assert store.do("undo").text.startswith("Undid order P/0100 of 5 units")
-    assert store.do("undo").text.startswith("Undid transfer M8 of 5 units")
+    assert store.do("undo").text.startswith("Undid order APO-1001 of 5 units")
+    assert store.do("undo").text.startswith("Undid transfer ATR-1001 of 5 units")
     assert store.stock() == before
-    assert store.rows("select transfer from transfers where cancelled is not null") == [("M8",)]
+    assert store.rows("select transfer from transfers where cancelled is not null") == [
+        ("ATR-1001",)
+    ]
     with pytest.raises(Refusal, match="no such change"):
         store.preview("undo")
-    assert store.do("create_transfer", 5, "AB", product="TEA").keys["transfer"] == ["M9"]
+    assert store.do("create_transfer", 5, "AB", product="TEA").keys["transfer"] == ["ATR-1002"]
 
 
 def test_undoing_a_second_receipt_restores_the_date_of_the_first(store):
@@ -70,9 +72,9 @@ def test_another_users_change_is_undone_only_by_its_number(store):
 def test_a_transfer_that_someone_has_received_since_cannot_be_undone(store):
     store.do("create_transfer", 5, "AB", product="TEA")
     store.user = "bo"
-    store.do("receive_transfer", 2, transfer="M8")
+    store.do("receive_transfer", 2, transfer="ATR-1001")
     store.user = "ana"
-    with pytest.raises(Refusal, match="M8 has changed since"):
+    with pytest.raises(Refusal, match="ATR-1001 has changed since"):
         store.preview("undo")
 
 
@@ -105,8 +107,8 @@ def test_the_ledger_tells_who_when_and_why_newest_first(store):
     )
     assert [(*row[2:4], *row[6:]) for row in result.tables[0].rows] == [
         ("bo", "count", 97, -3, None, "Three split"),
-        ("ana", "undo of transfer sent", 5, 5, "M8", None),
-        ("ana", "transfer sent", 5, -5, "M8", None),
+        ("ana", "undo of transfer sent", 5, 5, "ATR-1001", None),
+        ("ana", "transfer sent", 5, -5, "ATR-1001", None),
         ("local", "import", None, 100, None, None),
     ]
 

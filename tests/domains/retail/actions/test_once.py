@@ -62,7 +62,10 @@ def test_a_stale_yes_is_refused_and_changes_nothing(store, proposed, meanwhile, 
 
 def test_two_proposals_made_at_the_same_time_get_different_numbers(store):
     previews = [store.preview("create_transfer", 1, "AB", product="TEA") for _ in range(2)]
-    assert [store.confirm(each).keys["transfer"] for each in previews] == [["M8"], ["M9"]]
+    assert [store.confirm(each).keys["transfer"] for each in previews] == [
+        ["ATR-1001"],
+        ["ATR-1002"],
+    ]
 
 
 def race(path, proposals, start, outcomes):

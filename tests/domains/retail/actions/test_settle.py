@@ -26,11 +26,11 @@ def test_a_part_fills_the_line_that_was_due_first_and_leaves_the_rest_open(store
 
 def test_fractions_add_up_to_a_whole_delivery(store):
     store.do("create_transfer", 0.3, "AC", product="TEA")
-    store.do("receive_transfer", 0.1, transfer="M8")
-    store.do("receive_transfer", 0.2, transfer="M8")
+    store.do("receive_transfer", 0.1, transfer="ATR-1001")
+    store.do("receive_transfer", 0.2, transfer="ATR-1001")
     assert store.stock()["TEA", "C"] == 0.3
     with pytest.raises(Refusal, match="received in full"):
-        store.preview("receive_transfer", transfer="M8")
+        store.preview("receive_transfer", transfer="ATR-1001")
 
 
 def test_a_cancelled_transfer_returns_only_what_has_not_arrived(store):

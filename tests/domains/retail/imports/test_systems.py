@@ -19,7 +19,11 @@ SHOPIFY_PRODUCTS = """
 
 def test_shopify_counts_committed_and_unavailable_as_reserved_and_never_the_new_count(shop):
     shop.load(SHOPIFY_INVENTORY)
-    assert shop.lines("stock") == ["0071,Quay,10,3,", "mug/Blue / Big,Quay,-1,0,", "pot,Mill,4,0,"]
+    assert shop.lines("stock") == [
+        "0071,Quay,10,3,,9",
+        "mug/Blue / Big,Quay,-1,0,,0",
+        "pot,Mill,4,0,,0",
+    ]
     assert shop.column("products", "name") == ["Mug - Red / Big", "Mug - Blue / Big", "Pot"]
 
 
