@@ -20,7 +20,9 @@ from pathlib import Path
 from statistics import median_low
 
 from assistant.bootstrap import open_runner
+from assistant.engine.queries.query import run_query
 from tests.backends import dropping_new_databases
+from tests.benchmarks.chain_wide import CHAIN_WIDE
 from tests.benchmarks.stores import TODAY, product_name, store
 
 ROUNDS = 5
@@ -30,26 +32,6 @@ ONE_PRODUCT = {
     "stock": STOCK,
     "sales": f"How many {NAME} did we sell last year?",
     "arrival": f"When will {NAME} arrive?",
-}
-CHAIN_WIDE = {
-    "top sellers": (
-        "What were the top 10 sellers last quarter?",
-        "SELECT sku, sum(quantity) AS units FROM sales"
-        " WHERE date BETWEEN '2029-10-01' AND '2029-12-31'"
-        " GROUP BY sku ORDER BY units DESC LIMIT 10",
-    ),
-    "regions, year on year": (
-        "Revenue by region last quarter, year on year",
-        "SELECT region, date >= '2029-10-01' AS recent, sum(revenue)"
-        " FROM sales JOIN locations ON code = location"
-        " WHERE date BETWEEN '2029-10-01' AND '2029-12-31'"
-        " OR date BETWEEN '2028-10-01' AND '2028-12-31' GROUP BY region, recent",
-    ),
-    "low stock": (
-        "What is running low?",
-        "SELECT sku, location, sum(on_hand - reserved), sum(reorder_point) FROM stock"
-        " WHERE on_hand - reserved <= reorder_point GROUP BY sku, location",
-    ),
 }
 ADVICE = {
     "brief": "Give me today's brief",
@@ -69,7 +51,7 @@ main()
 
 class Bench:
     def __init__(self, args, folder, stack):
-        self.size, self.missed = args.products, False
+        self.size, self.only, self.missed = args.products, args.only, False
         self.clock = time.perf_counter if args.postgresql else processor_time
         self.settings = cache(lambda products: store(folder, products, args.postgresql))
         self.runner = cache(lambda n: stack.enter_context(closing(open_runner(self.settings(n)))))
@@ -90,14 +72,13 @@ class Bench:
             runs += 1
         return (self.clock() - started) / runs
 
-    def compare(self, name, base, measured, most, fixed=None, rounds=ROUNDS):
-        """`fixed` is work whose time is taken off the measured side."""
-        for warm_up in filter(None, (base, measured, fixed)):
+    def compare(self, name, base, measured, most, rounds=ROUNDS):
+        for warm_up in (base, measured):
             warm_up()
         times = []
         for _ in range(rounds):
             before, after = self.seconds(base), self.seconds(measured)
-            times.append(((after - (self.seconds(fixed) if fixed else 0)) / before, before, after))
+            times.append((after / before, before, after))
         self.report(name, *median_low(times), most)
 
     def report(self, name, ratio, before, after, most):
@@ -118,15 +99,20 @@ def product(bench):
 
 
 def chain(bench):
-    database = bench.runner(bench.size).services.storage.data
-    for name, (message, sql) in CHAIN_WIDE.items():
+    """The query is run as a turn runs it, with its wording, table and chart."""
+    runner = bench.runner(bench.size)
+    for name, (query, sql) in CHAIN_WIDE.items():
 
         def plain(sql=sql):
-            with database.read() as connection:
+            with runner.services.storage.data.read() as connection:
                 assert connection.exec_driver_sql(sql).all()
 
-        fixed = bench.turn(bench.size, STOCK)
-        bench.compare(f"chain: {name}", plain, bench.turn(bench.size, message), 1.25, fixed)
+        def ours(query=query):
+            with runner.services.reading("en", runner.new_turn()) as context:
+                assert run_query(query, context, abridge=True).text
+
+        if bench.only in name:
+            bench.compare(f"chain: {name}", plain, ours, most=1.25, rounds=3)
 
 
 def advice(bench):
@@ -186,6 +172,7 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--products", type=int, default=50_000)
     parser.add_argument("--keep", type=Path, help="build the stores here, or reuse them")
+    parser.add_argument("--only", default="", help="of chain, the queries with this in their name")
     parser.add_argument("--postgresql", action="store_true")
     args = parser.parse_args()
     with ExitStack() as stack:

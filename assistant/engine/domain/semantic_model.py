@@ -127,6 +127,10 @@ class SemanticModel:
         numbers = (each.name for each in self.dimensions if each.exact)
         return frozenset((*(r.name for r in dated), *(r.key for r in dated), *numbers))
 
+    def root(self, name: str) -> str:
+        """The dimension that this one is reached through, as a region is through its locations."""
+        return (self.dimension[name].via if name in self.dimension else None) or name
+
     def key_of(self, name: str) -> str:
         """The dimension that a record's name stands for. Any other name stands for itself."""
         return self.record[name].key if name in self.record else name

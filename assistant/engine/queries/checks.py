@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from assistant.engine.core.algebra import (
     Aggregate,
-    AnyOf,
     Change,
     Compare,
     Count,
@@ -24,7 +23,7 @@ from assistant.engine.core.algebra import (
 )
 from assistant.engine.core.errors import InvalidPlan, unknown_name
 from assistant.engine.domain.semantic_model import SemanticModel
-from assistant.engine.queries.declarations import DAY_FILTERS, TIME_GRAINS
+from assistant.engine.queries.declarations import CALENDAR_GRAINS, DAY_FILTERS, TIME_GRAINS, Equals
 from assistant.engine.queries.outline import (
     Names,
     asked_figures,
@@ -68,8 +67,10 @@ class _Checker:
         self.tests = list(simple_tests(query.where))
         # The query's dimensions, roles and period that some part has been seen to read.
         self.used: set[str] = set()
-        # What the query counts or aggregates over.
+        # What the figures, and what the tests, count or aggregate over.
         self.entities = list(ranged_over(asked_figures(query), domain))
+        self.tested = [test.left for test in self.tests if isinstance(test, Compare)]
+        self.counted = list(ranged_over(self.tested, domain))
 
     def check(self) -> None:
         query, by = self.query, self.by
@@ -125,14 +126,15 @@ class _Checker:
         _known("thing to count", [count.of], self.domain.groups)
         of = self.domain.key_of(count.of)
         _need(of not in place.by, "each row is one {}: drop it from `by`, or count another", of)
-        _need(of not in TIME_GRAINS or self.tests, "a count of {}s needs a test", of)
+        one = of in self.domain.dimension and self.domain.dimension[of].via in place.by
+        _need(not one, "each row has only one {}", of)
         names = (self.filters - {*count.ignoring}) | {*count.include, *count.exclude, *count.roles}
         reach = self.listed(of, _Place((*place.by, of)), names, marks=False)
         # The catalogue has no dates, so products are counted by month only if a test reads some.
         dated = "day" in reach and of in self.domain.dated_things
-        self.reads(count, f"a count of {of}", reach, place, dated or bool(self.tests), dated)
-        timed = any(name in TIME_GRAINS for name in (*place.by, *names))
-        _need(dated or self.tests or not timed, "a {} has no date: test a dated measure", of)
+        self.reads(count, f"a count of {of}", reach, place, dated or self.tests_dates, dated)
+        timed = any(name in TIME_GRAINS for name in (of, *place.by, *names))
+        _need(dated or self.tests_dates or not timed, "a {} has no date: test a dated measure", of)
 
     def share(self, share: Share, place: _Place) -> None:
         self.figure(share.of, place)
@@ -167,7 +169,7 @@ class _Checker:
             elif isinstance(each, FieldOf):
                 dated = each.record in domain.dated_things and each is not change.of
             elif isinstance(each, Count):
-                dated = each.of in domain.dated_things or any(map(self.is_dated, self.tests))
+                dated = each.of in domain.dated_things or self.tests_dates
             else:
                 continue
             _need(dated, "a change needs history, and this figure is known only as it is now")
@@ -175,9 +177,13 @@ class _Checker:
             _need(period not in ("all", change.base), "a change needs two different periods")
         _need(type_of(change.of, domain).kind not in _NOT_NUMBERS, "a change is of a number")
 
-    def is_dated(self, test: Holds | Compare) -> bool:
-        left = test.left if isinstance(test, Compare) else None
-        return isinstance(left, MeasureOf) and "day" in self.domain.measure_reach[left.name][0]
+    @property
+    def tests_dates(self) -> bool:
+        """Whether some test reads dates, and so can be judged month by month."""
+        measures = (
+            each for figure in self.tested for each in inside(figure) if each.kind == "measure"
+        )
+        return any(self.domain.measure_reach[each.name][1] for each in measures)
 
     def aggregate(self, figure: Aggregate, place: _Place) -> None:
         _known("`over`", [figure.over], self.domain.groups)
@@ -193,43 +199,60 @@ class _Checker:
         extreme = figure.function in ("min", "max")
         _need(kind != "text" and (kind != "date" or extreme), "a {} needs numbers", figure.function)
         if figure.function == "sum":
-            _need(adds, "prices, rates and means do not add up: take their mean")
+            named = (each.name for each in inside(of) if isinstance(each, MeasureOf))
+            daily = any(each.aggregate == "daily" for each in self.domain.inputs(*named))
+            _need(
+                adds and not (daily and over in TIME_GRAINS),
+                "prices, rates and means do not add up: take their mean",
+            )
             plain = isinstance(of, MeasureOf) and not any(t.kind == "compare" for t in self.tests)
             _need(not plain, "a measure is already a total: drop the sum")
 
     def test(self, test: Test) -> None:
-        if isinstance(test, AnyOf):
-            for each in test.tests:
-                self.test(each)
-        elif isinstance(test, Holds):
-            self.holds(test)
-        else:
-            self.compare(test)
+        """The tests inside an `any` are judged together, so each must fit the rows of all."""
+        simple = list(simple_tests([test]))
+        lefts = [each.left for each in simple if isinstance(each, Compare)]
+        counted = set(ranged_over(lefts, self.domain)).difference(self.by)
+        by = (*self.by, *(name for name in self.entities if name not in counted))
+        by += () if counted else tuple(self.counted)
+        by += tuple(name for each in lefts for name in entities_of(each, self.domain))
+        if not (by or counted):
+            held = (
+                each for each in self.query.where if isinstance(each, Holds) and not each.include
+            )
+            by = next((self.domain.condition[each.name].grain for each in held), ())
+        for each in simple:
+            if isinstance(each, Holds):
+                self.holds(each, by)
+            else:
+                self.compare(each, by)
 
-    def holds(self, test: Holds) -> None:
+    def holds(self, test: Holds, by: Names) -> None:
         domain, condition = self.domain, self.domain.condition[test.name]
         reach = domain.reach[condition.fact]
         dated = "day" in reach or bool(condition.looks_back)
         self.reads(test, test.name, reach, _Place(self.by), dated)
+        if isinstance(condition.where, Equals):
+            figure = MeasureOf(name=condition.where.measure, include=test.include)
+            self.measure(figure, _Place(by))
         if condition.grain and test.period is None:
             self.used.add(_PERIOD)
         if test.include or test.ignoring:
-            left = set(condition.grain or reach) - {*test.include, *test.ignoring}
+            own = {domain.root(name) for name in (*test.include, *test.ignoring)} & set(
+                condition.fact.dimensions
+            )
+            own -= {domain.dimensions[0].name} - test.include.keys()
+            left = set(map(domain.root, by or condition.grain)) - own
             _need(
                 left, "the filters of {} leave nothing to judge: move them to the query", test.name
             )
         if not condition.grain and reach.isdisjoint({*self.by, *self.entities} - {*TIME_GRAINS}):
             names = (e.name for f in self.query.figures for e in inside(f) if e.kind == "measure")
-            own = all(each.fact is condition.fact for each in domain.inputs(*names))
-            _need(own and not self.by, "{} applies only to {}", test.name, condition.fact.name)
+            same = all(each.fact is condition.fact for each in domain.inputs(*names))
+            _need(same and not self.by, "{} applies only to {}", test.name, condition.fact.name)
 
-    def compare(self, test: Compare) -> None:
+    def compare(self, test: Compare, by: Names) -> None:
         domain, left = self.domain, test.left
-        counted = set(ranged_over([left], domain)).difference(self.by)
-        by = (*self.by, *(n for n in self.entities if n not in counted), *entities_of(left, domain))
-        if not by and not counted:
-            held = (domain.condition[each.name] for each in self.tests if isinstance(each, Holds))
-            by = next((each.grain for each in held), ())
         _need(by or self.query.after is not None, "a test needs rows to judge: give `by`")
         if isinstance(test.right, float | int):
             self.figure(left, _Place(by))
@@ -260,12 +283,17 @@ class _Checker:
 
     def varies(self, figure: Figure, by: Sequence[str]) -> None:
         """A figure that is the same in every row makes the rows pointless."""
-        fixed: Collection[str] = ()
-        if isinstance(figure, Scoped):
-            fixed = (*figure.include, *figure.ignoring)
-        elif isinstance(figure, Aggregate):
-            fixed = (self.domain.key_of(figure.over),)
+        fixed = self.fixed(figure)
         _need(not by or any(n not in fixed for n in by), "the figure is the same for each {}", by)
+
+    def fixed(self, figure: Figure) -> set[str]:
+        """The groups that a figure does not differ by."""
+        if isinstance(figure, Scoped):
+            return {*figure.include, *figure.ignoring, *(CALENDAR_GRAINS if figure.period else ())}
+        if isinstance(figure, Difference | Ratio):
+            return self.fixed(figure.left) & self.fixed(figure.right)
+        over = {self.domain.key_of(figure.over)} if isinstance(figure, Aggregate) else set()
+        return over | self.fixed(figure.of)
 
     def listed(self, first: str, place: _Place, filters: set[str], marks: bool) -> frozenset[str]:
         """Require a fact that lists these rows under these filters, and return what it reaches."""
@@ -274,8 +302,8 @@ class _Checker:
         if fact is None:
             raise InvalidPlan(f"no data links {' and '.join(sorted(names))}")
         if marks:
-            self.used |= names if self.tests or first not in TIME_GRAINS else set()
-            self.used |= {_PERIOD} if first in self.domain.dated_things else set()
+            dated = not self.domain.dated_things.isdisjoint(place.by)
+            self.used |= {*names, _PERIOD} if dated else names.difference(TIME_GRAINS)
         return self.domain.reach[fact]
 
     def reads(

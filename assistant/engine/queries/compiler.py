@@ -114,7 +114,7 @@ class Compiler:
         """What keeps a fact's rows in a frame, apart from the period."""
         found = self.scope(frame.filters, fact).named_filters(fact)
         for test in frame.picks:
-            own = self._judged_under(frame.filters, test)
+            own = self._judged_under(frame.filters)
             found[repr((test, own))] = self._picked(fact, test, own, frame.filters)
         return found
 
@@ -130,14 +130,15 @@ class Compiler:
             if condition := as_condition(test, self.context.domain):
                 yield test, condition
 
-    def _judged_under(self, filters: Filters, test: Test) -> Filters:
+    def _judged_under(self, filters: Filters) -> Filters:
         """A figure's own filter reaches the tests too, unless the query says where they hold."""
-        query = self.query
-        return filters.but(
-            include=filters.include | query.include,
-            exclude=filters.exclude | query.exclude,
-            period=query.period,
+        query, root = self.query, self.context.domain.root
+        main = self.context.domain.dimensions[0].name
+        include, exclude = (
+            own | {name: keys for name, keys in asked.items() if root(name) != main}
+            for own, asked in ((filters.include, query.include), (filters.exclude, query.exclude))
         )
+        return filters.but(include=include, exclude=exclude, period=query.period)
 
     def _picked(self, fact: Fact, test: Test, under: Filters, read_under: Filters) -> Expression:
         if isinstance(test, AnyOf):
@@ -162,7 +163,8 @@ class Compiler:
             if (under.include.get(name), under.exclude.get(name))
             != (read_under.include.get(name), read_under.exclude.get(name))
         }
-        apart = set(map(self.scope(under).root, apart)) - set(condition.grain[:1])
+        # A category only narrows the products that are judged.
+        apart = set(map(scope.root, apart)) - ({domain.dimensions[0].name} - own.include.keys())
         same = source.rows is fact.rows or source.name == fact.name
         wanted = list(self.scope(under, source).filters(source))
         if own.period or not (same or self.timing.has_dated_measure):
@@ -186,7 +188,7 @@ class Compiler:
         domain = self.context.domain
         theirs, ours = domain.reached_by(condition.fact), domain.reached_by(fact)
         # What is judged in each store, when asked by store, is linked by store too.
-        grouped = [self.scope(Filters()).root(name) for name in self.query.by]
+        grouped = [domain.root(name) for name in self.query.by]
         grain = (*condition.grain, *grouped) if condition.grain else self.entities
         shared = [name for name in dict.fromkeys(grain) if name in theirs and name not in apart]
         choices = (

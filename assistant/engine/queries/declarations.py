@@ -32,6 +32,7 @@ DAY_FILTERS: dict[str, dict[str, tuple[int, ...]]] = {
     "weekday": {str(day): (day,) for day in range(7)},
     "weekpart": {"weekdays": (0, 1, 2, 3, 4), "weekend": (5, 6)},
 }
+CALENDAR_GRAINS = tuple(name for name in TIME_GRAINS if name not in DAY_FILTERS)
 _A_MONDAY = date(1, 1, 1)
 
 

@@ -169,7 +169,7 @@ class Evaluator:
         own = frame.within(figure, self.domain).untested()
         whole = own.within(Scoped(ignoring=(name,)), self.domain)
         # Its category does not split the judging, as a store does.
-        others = tuple(n for n in whole.by if self.compiler.scope(whole.filters).root(n) != name)
+        others = tuple(n for n in whole.by if self.domain.root(n) != name)
         whole = replace(whole, by=(*others, name), over=(name,))
         inputs = [self._measure(MeasureOf(name=each), whole, days) for each in measure.inputs]
         rows = self.rows(whole, inputs)
@@ -252,7 +252,9 @@ class Evaluator:
             for key, value in zip(keys, of.values(keys), strict=True):
                 if value is not None and key[len(by)] is not None:
                     groups[key[: len(by)]].append(value)
-            return {key: tidy(_FUNCTIONS[figure.function](each)) for key, each in groups.items()}
+            return {
+                key: tidy(_FUNCTIONS[figure.function](_alike(each))) for key, each in groups.items()
+            }
 
         def values(keys: Sequence[Key]) -> list[Any]:
             empty, results = 0 if figure.function == "sum" else None, found()
@@ -276,9 +278,10 @@ class Evaluator:
             tested = [self._tested_figure(each) for each in simple]
             counted = set(ranged_over(tested, domain)) - set(query.by)
             by = tuple(name for name in self._asked if name not in counted)
-            if not counted:
-                by = _joined(self._entities, (n for f in tested for n in entities_of(f, domain)))
-                by = self.with_lines(_joined(by, self._held_grain(by)), tested)
+            by = _joined(
+                by if counted else self._entities, *(entities_of(f, domain) for f in tested)
+            )
+            by = self.with_lines(by if counted else _joined(by, self._held_grain(by)), tested)
             stages[by].append(test)
         frame = Frame(query.by, filters, tuple(picks))
         for by in sorted(stages, key=len, reverse=True):
@@ -313,9 +316,8 @@ class Evaluator:
         return frame
 
     def _sieve(self, frame: Frame, by: Names, tests: Sequence[Test]) -> Sieve:
-        frame, columns = replace(frame, by=by, over=(), judged=True), list[Column]()
-        judges = [self._judge(test, frame, columns) for test in tests]
-        sources = [each for column in columns for each in column.groups(True)]
+        frame, sources = replace(frame, by=by, over=(), judged=True), list[LazyKeys]()
+        judges = [self._judge(test, frame, sources) for test in tests]
         sources = sources or [self.measurer.listed(frame).keys]
 
         @cache
@@ -327,17 +329,19 @@ class Evaluator:
 
         return Sieve(by, tuple(tests), passing)
 
-    def _judge(self, test: Test, frame: Frame, columns: list[Column]) -> _Judge:
-        """Adds to `columns` those whose groups are the ones to judge."""
+    def _judge(self, test: Test, frame: Frame, sources: list[LazyKeys]) -> _Judge:
+        """Adds to `sources` the groups that the test has something to say about."""
         if isinstance(test, AnyOf):
-            judges = [self._judge(each, frame, columns) for each in test.tests]
+            judges = [self._judge(each, frame, sources) for each in test.tests]
             return lambda keys: map(any, zip(*(judge(keys) for judge in judges), strict=True))
-        if as_condition(test, self.domain):
-            picked = self.measurer.listed(replace(frame, picks=(*frame.picks, test))).keys
-            columns.append(Column(Count(of=""), list, frame.by, groups=lambda _: [picked]))
-            return lambda keys: map(set(picked()).__contains__, keys)
+        if condition := as_condition(test, self.domain):
+            reach = self.domain.reached_by(condition.fact)
+            by = tuple(name for name in frame.by if name in reach or name not in TIME_GRAINS)
+            picked = self.measurer.listed(replace(frame, by=by, picks=(*frame.picks, test))).keys
+            sources.extend([picked] * (by == frame.by))
+            return lambda keys: map(set(picked()).__contains__, projected(keys, frame.by, by))
         left = self.column(self._tested_figure(test), frame)
-        columns.append(left)
+        sources += left.groups(True)
         self.compared[repr(test)] = left
         limits = self._limits(test, frame)
         holds = COMPARE[test.op] if isinstance(test, Compare) else ne if test.negated else eq
@@ -367,6 +371,11 @@ class Evaluator:
             limit, frame.untested() if averaged else frame
         )
         return lambda keys: map(_comparable, right.values(keys))
+
+
+def _alike(values: list[Any]) -> list[Any]:
+    """Money stays exact, unless it is among floats."""
+    return list(map(float, values)) if float in set(map(type, values)) else values
 
 
 def _comparable(value: Any) -> Any:

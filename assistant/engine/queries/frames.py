@@ -8,6 +8,7 @@ from typing import Any
 from assistant.engine.core.algebra import Change, Figure, Filters, Scoped, Test
 from assistant.engine.core.values import Period
 from assistant.engine.domain.semantic_model import SemanticModel
+from assistant.engine.queries.declarations import CALENDAR_GRAINS
 from assistant.engine.queries.outline import Names
 
 # One part for each of the names in some `by`.
@@ -53,7 +54,12 @@ class Frame:
         own, outer = {*part.include, *part.exclude, *part.ignoring}, self.filters
         # A product that is named needs no category to find it.
         owned = {each.name for each in domain.dimensions if each.via in part.include}
-        fixed = {*part.include, *part.ignoring, *self.across}
+        fixed = {
+            *part.include,
+            *part.ignoring,
+            *self.across,
+            *(CALENDAR_GRAINS if part.period else ()),
+        }
         fixed |= {name for name in owned if domain.dimension[name].via in self.by}
 
         def merged(theirs: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:

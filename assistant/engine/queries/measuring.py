@@ -104,6 +104,8 @@ class Measurer:
 
     def listed(self, frame: Frame, fact: Fact | None = None) -> "Listed":
         """The groups that exist in a frame, whatever their figures."""
+        if self.domain.dated_things.union(TIME_GRAINS).isdisjoint(frame.by):
+            frame = replace(frame, change=None, filters=_without_days(frame.filters))
         fact = fact or self.listing_fact(frame)
         days = self.timing.read(fact, frame, self.compiler.dated_by(fact, frame))
         return Listed(self._sums(fact, replace(frame, sieves=()), days, None), days)
@@ -116,8 +118,7 @@ class Measurer:
             condition.fact
             for test, condition in self.compiler.conditions(frame.picks)
             if test in frame.picks
-            and not (isinstance(test, Holds) and (test.include or test.ignoring))
-            and (condition.grain or not getattr(test, "negated", False))
+            and not (isinstance(test, Holds) and (test.include or test.ignoring or test.negated))
         )
         fits = (each for each in (*lines, *tested) if self.domain.reached_by(each) >= names)
         fact = next(fits, None) or listing_fact(names, self.domain, (frame.over or frame.by)[-1])
@@ -199,20 +200,20 @@ class Measurer:
         quiet, filters = self._named(measure, frame), frame.filters
         # What never sold may never have been stocked either.
         never = filters.period == ALL_TIME and frame.by == (self.domain.dimensions[0].name,)
-        undated = replace(frame, change=None, filters=_without_days(filters))
         if measure.population and not never:
-            root = self.compiler.scope(filters).root
-            fact = measure.population((*frame.by, *map(root, frame.by)))
-            reached = self.domain.reached_by(fact).issuperset((*frame.by, *_filtered(undated)))
+            fact = measure.population((*frame.by, *map(self.domain.root, frame.by)))
+            reached = self.domain.reached_by(fact).issuperset(
+                {*frame.by, *_filtered(frame)} - DAY_FILTERS.keys()
+            )
             if reached and coverage.has_rows(fact, self.context):
-                quiet.append(self.listed(undated, fact).keys)
+                quiet.append(self.listed(frame, fact).keys)
         elif judged or frame.picks or never:
-            quiet.append(self.listed(undated).keys)
+            quiet.append(self.listed(frame).keys)
         return quiet
 
     def _named(self, measure: Measure, frame: Frame) -> list[LazyKeys]:
         """Entities that were asked about by name are answered for, even where they have no rows."""
-        include, root = frame.filters.include, self.compiler.scope(frame.filters).root
+        include, root = frame.filters.include, self.domain.root
         roots = [root(name) for name in (*include, *frame.filters.exclude)]
         # A second filter on the same entities, such as their category, may rule some of them out.
         free = all(name in include and roots.count(root(name)) == 1 for name in frame.by)

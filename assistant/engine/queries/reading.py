@@ -108,7 +108,7 @@ class Reading:
         filters = [self.query, *(each for each in figures if isinstance(each, Scoped))]
         named = [*listed, *(name for each in filters for name in (*each.include, *each.exclude))]
         named += [each.over for each in figures if isinstance(each, Aggregate)]
-        narrowed = set(map(self.evaluator.compiler.scope(self.query).root, named))
+        narrowed = set(map(sheet.domain.root, named))
         for name in measures[0].fact.dimensions if measures else ():
             several = len(context.catalogue.entities.get(name, ())) > 1
             if name not in narrowed and several and context.words.has(f"scope.all.{name}"):

@@ -14,12 +14,14 @@ from assistant.engine.core.algebra import (
     Figure,
     Filters,
     Holds,
+    MeasureOf,
     Query,
     Rank,
     Ratio,
     Scoped,
     Share,
     Test,
+    parts,
 )
 from assistant.engine.core.values import Period
 from assistant.engine.core.wording import capitalised, number
@@ -42,7 +44,7 @@ class _Question(Phrases):
 
     def whole(self, query: Query) -> str:
         first, rank = next(iter(query.figures), None), query.rank
-        by = query.by or (rows_of(query, self.domain) if rank or not first else ())
+        by = query.by or rows_of(query, self.domain)[: None if rank else 0 if first else 1]
         tests = self.part("and").join(map(self.test, query.where))
         among = self.part("among", tests=tests) if tests else ""
         figures = self.words.both(map(self.label, query.figures))
@@ -62,9 +64,11 @@ class _Question(Phrases):
             groups = self.part("by", groups=self.labels(by)) if by else ""
             text = self.part("what", figures=figures, groups=groups)
         after = "" if query.after is None else self.part("after")
-        return capitalised(
-            self.part("whole", text=text, scope=self.scope(query) + after, among=among)
-        )
+        scope = self.scope(query) + after
+        # After a part's own filters, the query's would be read as more of those.
+        own = any(isinstance(each, Scoped) and self.scoped("", each) for each in parts(query))
+        form = "whole_after_scope" if own and scope else "whole"
+        return capitalised(self.part(form, text=text, scope=scope, among=among).lstrip())
 
     def rows(self, by: Sequence[str], one: bool = False, n: int | None = None) -> str:
         """As in "products by location"."""
@@ -93,6 +97,8 @@ class _Question(Phrases):
 
     def label(self, figure: Figure) -> str:
         match figure:
+            case MeasureOf() if self.words.has(f"question.noun.{figure.name}"):
+                return self.scoped(self.part(f"noun.{figure.name}"), figure)
             case FieldOf():
                 records = sum(figure.name in each.field for each in self.domain.records)
                 label = self.words.label(figure.name)

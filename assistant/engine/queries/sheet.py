@@ -74,6 +74,10 @@ class Sheet:
         for test in () if query.figures else query.where:
             if isinstance(test, Holds) and not (test.include or test.ignoring):
                 condition = self.domain.condition[test.name]
+                if test.negated and not all(
+                    n in query.by or _is_pinned(n, query) for n in condition.grain
+                ):
+                    continue  # A product that is not low is low nowhere.
                 reach, fact = self.domain.reach[condition.fact], self.record and self.record.fact
                 if (
                     condition.grain

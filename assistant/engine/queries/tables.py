@@ -9,7 +9,7 @@ from assistant.engine.core.algebra import Change, Difference, FieldOf, Ratio, Sh
 from assistant.engine.core.reply import Cell, Table
 from assistant.engine.core.result import Chart
 from assistant.engine.core.wording import capitalised, cell
-from assistant.engine.queries.declarations import DAY_FILTERS, TIME_GRAINS
+from assistant.engine.queries.declarations import CALENDAR_GRAINS
 from assistant.engine.queries.frames import Column, Key
 from assistant.engine.queries.outline import Names, type_of
 from assistant.engine.queries.phrases import Phrases, tabled
@@ -67,7 +67,7 @@ def chart(
     figure = column.figure
     if isinstance(figure, FieldOf) or type_of(figure, phrases.domain).kind in ("text", "date"):
         return None
-    times = [name for name in by if name in TIME_GRAINS and name not in DAY_FILTERS and not ranked]
+    times = [name for name in by if name in CALENDAR_GRAINS and not ranked]
     at = by.index(times[0]) if times else 0
     x = list(dict.fromkeys(key[at] for key in keys))
     if len(by) == 1:

@@ -1,5 +1,6 @@
 """A retail store held in plain lists, and the same store in a database to put requests to."""
 
+from contextlib import contextmanager
 from datetime import date, timedelta
 
 from sqlalchemy import insert
@@ -41,9 +42,9 @@ def request(what="", by="", limits=(), record=None, **parts):
 
 
 class Store:
-    def __init__(self, folder, **rows):
+    def __init__(self, folder, url=None, **rows):
         self.rows = rows
-        self.database = Database(database_url(folder / "store.db"))
+        self.database = Database(url or database_url(folder / "store.db"))
         with self.database.write() as connection:
             tables.metadata.create_all(connection)
             for name, found in rows.items():
@@ -53,13 +54,15 @@ class Store:
                     connection.execute(insert(getattr(tables, name)), filled)
             self.catalogue = read_catalogue(connection, DOMAIN.dimensions)
 
-    def run(self, asked, language="en", **options):
-        validate(asked, DOMAIN)
+    @contextmanager
+    def context(self, language="en"):
         words = Wording(DOMAIN.templates, language)
         with self.database.read() as connection:
-            context = ToolContext(
-                connection, DOMAIN, self.catalogue, words, TODAY, "me", Deadline(60)
-            )
+            yield ToolContext(connection, DOMAIN, self.catalogue, words, TODAY, "me", Deadline(60))
+
+    def run(self, asked, language="en", **options):
+        validate(asked, DOMAIN)
+        with self.context(language) as context:
             return run_query(asked, context, **options)
 
     def ask(self, what="", language="en", **parts):
