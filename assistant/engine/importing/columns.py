@@ -42,7 +42,11 @@ def _take(reading: Reading, name: str, loose: bool, checked: bool) -> None:
     synonyms = (layout.loose if loose else layout.headers).get(name, [])
     free, wanted = reading.free, dict.fromkeys(map(squeezed, synonyms))
     found = [column for key in wanted for column in free if grid.keys[column] == key]
-    if not found and not loose and name in layout.resembles:
+    if (
+        not (found or loose)
+        and name in layout.resembles
+        and (checked or name not in target.several)
+    ):
         found = [
             column for column in free if re.fullmatch(layout.resembles[name], grid.keys[column])
         ]

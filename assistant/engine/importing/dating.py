@@ -3,8 +3,8 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import UTC, date, datetime
+from itertools import chain
 
 from sqlalchemy import Connection
 
@@ -13,14 +13,14 @@ from assistant.engine.importing.dates import DateReader, fitting_orders
 from assistant.engine.importing.options import Ambiguous, DateOrder, recall, remember
 from assistant.engine.importing.planning import Step
 from assistant.engine.importing.reading import Reading
+from assistant.engine.importing.vocabulary import Words
 
 _MOST_FILES = 1000
 _YEAR, _DAY = r"(?:19|20)\d\d", r"\d\d?(?:st|nd|rd|th)?"
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_DATE = re.compile(
-    rf"(?<!\d)(?:{_YEAR}[-/. 年]\d\d?[-/. 月]\d\d?|\d\d?[-/. ]\d\d?[-/. ]{_YEAR}"
-    rf"|\d\d[-/.]\d\d[-/.]\d\d|{_YEAR}[01]\d[0-3]\d(?:\d{{4}}|\d{{6}})?"
-    rf"|(?:{_DAY}[- ]?{_MONTH}|{_MONTH}[- ]?{_DAY}\b),?[- ]?{_YEAR})(?!\d)"
+_FIGURES = (
+    rf"{_YEAR}[-/. 年]\d\d?[-/. 月]\d\d?|\d\d?月\d\d?[日号]"
+    rf"|\d\d?[-/. ]\d\d?[-/. ]{_YEAR}|\d\d?[-/]\d\d?[-/]\d\d|\d\d\.\d\d\.\d\d"
+    rf"|{_YEAR}[01]\d[0-3]\d(?:\d{{4}}|\d{{6}})?|[0-3]\d[0-3]\d{_YEAR}"
 )
 # Dates that no column settles are read one way only if that makes the file this new.
 _FRESH_DAYS = 1
@@ -56,17 +56,24 @@ def date_snapshots(steps: Sequence[Step], connection: Connection, today: date) -
 
 def undated_name(reading: Reading) -> str:
     """The same for one report's files of different days."""
-    return _DATE.sub("", _spaced(reading.grid.sheet.name))
+    return _dates(reading.words).sub("", _spaced(reading.grid.sheet.name))
+
+
+def _dates(words: Words) -> re.Pattern[str]:
+    """Finds a date inside other text."""
+    month = rf"(?<![a-z])(?:{'|'.join(chain(*words.months))})(?![a-z])"
+    worded = rf"(?:{_DAY}[- ]?{month}|{month}[- ]?{_DAY}\b)(?:,?[- ]?{_YEAR})?"
+    return re.compile(rf"(?<!\d)(?:{_FIGURES}|{worded})(?!\d)")
 
 
 def _written_dates(reading: Reading) -> list[str]:
     """A date that is called the snapshot's comes before others, such as the day of printing."""
     if reading.target.as_of in reading.fields:
         return []
-    grid, labels = reading.grid, "|".join(reading.words.as_of)
+    grid, dates, labels = reading.grid, _dates(reading.words), "|".join(reading.words.as_of)
     places = [_spaced(text) for text in (grid.above, grid.sheet.tab, grid.sheet.stem)]
-    labelled = re.findall(rf"(?:{labels})\W*({_DATE.pattern})", " ".join(places))
-    return labelled or next(filter(None, map(_DATE.findall, reversed(places))), [])
+    labelled = re.findall(rf"(?:{labels})\W*({dates.pattern})", " ".join(places))
+    return labelled or next(filter(None, map(dates.findall, reversed(places))), [])
 
 
 def _read(text: str, step: Step, orders: list[DateOrder], today: date) -> date | None:
@@ -74,9 +81,9 @@ def _read(text: str, step: Step, orders: list[DateOrder], today: date) -> date |
     told = step.told.date_order
     found: dict[DateOrder, date] = {}
     for order in [told] if told else orders:
-        with suppress(BadCell):
-            day = DateReader(step.reading.words, lambda _, order=order: order)(text)  # type: ignore[misc]
-            found |= {order: day} if day and day <= today else {}
+        for spelled in _with_year(text, today):
+            if (day := _in_order(spelled, order, step.reading.words)) and day <= today:
+                found.setdefault(order, day)
     days = set(found.values())
     if len(days) < 2 or (today - max(days)).days <= _FRESH_DAYS:
         return max(days, default=None)
@@ -87,6 +94,21 @@ def _read(text: str, step: Step, orders: list[DateOrder], today: date) -> date |
         f"{' or '.join(map(str, sorted(days)))}. Say which with "
         f"{' or '.join(f'--{order}-first' for order in found)}."
     )
+
+
+def _with_year(text: str, today: date) -> list[str]:
+    """Spellings to try, as a cell might have them. With no year, the latest comes first."""
+    if len(re.findall(r"\d+", re.sub(r"月\d+", "", text))) == 1 and not text.isdigit():
+        years = (today.year, today.year - 1) if today.month <= 2 else (today.year,)
+        return [f"{year}年{text}" if "月" in text else f"{text} {year}" for year in years]
+    return [text, re.sub(r"^(\d\d)(\d\d)(\d{4})$", r"\1-\2-\3", text)]
+
+
+def _in_order(text: str, order: DateOrder, words: Words) -> date | None:
+    try:
+        return DateReader(words, lambda _: order)(text)
+    except BadCell:
+        return None
 
 
 def _digest(reading: Reading) -> str:

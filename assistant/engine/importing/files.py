@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from assistant.engine.core.errors import AssistantError
+from assistant.engine.core.text import find_encoding
 from assistant.engine.importing import workbooks
 from assistant.engine.importing.delimited import MOST_TEXT_BYTES, open_delimited, too_large
 from assistant.engine.importing.sheets import Sheet
@@ -18,6 +19,7 @@ from assistant.engine.importing.vocabulary import ImportVocabulary
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".gz")
 _MOST_MEMBERS = 10_000
+_UTF8_NAME = 0x800
 _MARKUP = re.compile(rb"\s*<(\?xml|!doctype|html|head|meta|body|style|table|workbook)", re.I)
 
 
@@ -44,7 +46,7 @@ def _unzipped(path: Path, stack: ExitStack) -> Path | None:
     if not zipfile.is_zipfile(path):
         return None
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(path, metadata_encoding=_names_encoding(path)) as archive:
             if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
                 return None
             members = [each for each in archive.infolist() if _is_table(Path(each.filename))]
@@ -55,12 +57,19 @@ def _unzipped(path: Path, stack: ExitStack) -> Path | None:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             for member in members:
                 archive.extract(member, folder)
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError) as error:
         if path.suffix.lower() != ".zip":
             return None  # A damaged workbook, which its reader names.
         cause = "it has a password" if "password" in str(error) else error
         raise AssistantError(f"Cannot unpack {path.name}: {cause}.") from error
     return folder
+
+
+def _names_encoding(path: Path) -> str | None:
+    """Windows writes a zip's names in its own code page, and a name can date or title a file."""
+    with zipfile.ZipFile(path) as archive:
+        unmarked = (each for each in archive.infolist() if not each.flag_bits & _UTF8_NAME)
+        return find_encoding("\n".join(each.filename for each in unmarked).encode("cp437"))
 
 
 def _is_table(path: Path) -> bool:

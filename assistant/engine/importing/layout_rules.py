@@ -63,8 +63,9 @@ class LayoutRules:
         return [column for column in map(self._column, names) if column is not None]
 
     def _column(self, name: str) -> int | None:
-        """The column of a field, or else the one with that header."""
-        keys = self._reading.grid.keys
-        if name in self._reading.columns:
-            return self._reading.columns[name][0]
+        """The column of a field, or of the name or id in its place, or else with that header."""
+        keys, links = self._reading.grid.keys, self._reading.target.links
+        others = (field for link in links[1:] if link.column == name for field in link.identity)
+        if columns := self._reading.columns_of(name, *others):
+            return columns[0]
         return keys.index(squeezed(name)) if squeezed(name) in keys else None

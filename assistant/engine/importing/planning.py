@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, zip_longest
 
 from sqlalchemy import Connection
 
@@ -14,6 +14,8 @@ from assistant.engine.importing.matching import Matcher, Unmatched
 from assistant.engine.importing.options import ATTRIBUTE, Choices, ImportOptions, header_key, recall
 from assistant.engine.importing.reading import Reading
 from assistant.engine.importing.sheets import Sheet
+
+_DICTIONARY_ROWS = 40
 
 
 @dataclass(frozen=True)
@@ -89,9 +91,17 @@ class Planner:
         return grids
 
     def _explains_others(self, sheet: Sheet) -> bool:
-        lines = [[sheet.tab or sheet.stem], *(r for r in islice(sheet.rows(), 3) if len(r) > 1)]
-        texts = ("\t".join(folded(cell.replace("_", " ")) for cell in line) for line in lines)
-        return any(re.fullmatch(self.matcher.vocabulary.words.dictionary, text) for text in texts)
+        """By its name, or by a column such as Field with headers under it."""
+        vocabulary, words = self.matcher.vocabulary, self.matcher.vocabulary.words
+        top = list(islice(sheet.rows(), _DICTIONARY_ROWS))
+        name = folded((sheet.tab or sheet.stem).replace("_", " "))
+        for column in zip_longest(*top, fillvalue=""):
+            headed = any(
+                folded(cell.replace("_", " ")) in words.column_lists for cell in column[:5]
+            )
+            if headed and vocabulary.count_known(column) > 1:
+                return True
+        return bool(re.search(words.dictionary, name))
 
     @property
     def _columns(self) -> dict[str, str]:

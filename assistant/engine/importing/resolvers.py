@@ -18,7 +18,6 @@ from assistant.engine.importing.summary import MOST_PROBLEMS, Counts
 _ALIASES = "aliases"
 # Their keys go into one statement, and a database takes only so many values.
 _ROWS_AT_ONCE = 10_000
-_NEARLY = 0.8
 _ROUNDED_BY_EXCEL = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
 # A long code that a spreadsheet has written as an amount.
 _AS_AN_AMOUNT = re.compile(r"(\d{6,})\.0|(\d{1,3}(?:[,. ]\d{3}){3,})")
@@ -99,7 +98,7 @@ class Resolver:
         if bare_id and variant:
             # An empty key says that several things share the id.
             self._variants[bare_id] = key if self._variants.get(bare_id, key) == key else ""
-        if key == bare_id and not label and key not in self.rows:
+        if key == bare_id and not label and key not in self.rows and (key.isdigit() or self._index):
             job.outcome.warnings[f"an id is not in {self.target.name}, and becomes a name"] += 1
         if code and label and self._is_placeholder(key, other_id) and folded(code) != folded(key):
             self._add_alias(key, code, fields)
@@ -317,4 +316,5 @@ def _is_near(name: str, other: str) -> bool:
     marks = [re.findall(r"\d+|\b[a-z]\b", folded(each)) for each in (name, other)]
     short, long = sorted(map(squeezed, (name, other)), key=len)
     within = len(short.encode()) > 3 and (long.startswith(short) or long.endswith(short))
-    return marks[0] == marks[1] and (within or SequenceMatcher(a=short, b=long).ratio() >= _NEARLY)
+    shared = sum(block.size for block in SequenceMatcher(a=short, b=long).get_matching_blocks())
+    return marks[0] == marks[1] and (within or shared >= max(len(long) - 1, 3))

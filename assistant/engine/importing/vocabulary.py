@@ -95,6 +95,7 @@ class Words(_Data):
     id_endings: tuple[str, ...]
     as_of: list[str]
     dictionary: str
+    column_lists: frozenset[str]
 
 
 class _DomainFile(_Data):

@@ -79,16 +79,13 @@ class Gaps:
 
 
 def missing_days(fact: Fact, scope: Scope, period: Period, connection: Connection) -> Gaps:
-    """The gaps at the scope's places, between the fact's first day and its last before today."""
+    """The gaps at the scope's places, from the fact's first day until yesterday."""
     record = fact.covered
     if record is None or record.date is None:
         return Gaps(fact, period)
     [(dimension, place)] = record.dimensions.items()
-    ends = (select(end(record.date)).scalar_subquery() for end in (func.min, func.max))
-    first, last = connection.execute(select(*ends)).one()
-    if first is None:
-        return Gaps(fact, period)
-    start, end = max(first, period.start), min(last, period.end, scope.today - timedelta(1))
+    first = connection.scalar(select(func.min(record.date))) or date.max
+    start, end = max(first, period.start), min(period.end, scope.today - timedelta(1))
     if end < start:
         return Gaps(fact, period)
 

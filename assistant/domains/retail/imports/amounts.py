@@ -12,6 +12,8 @@ _QUANTITIES = (
     *("on_hand", "available", "reserved", "unavailable", "damaged", "reorder_point", "on_order"),
 )
 _RATE = re.compile(r"-?(\d*[.,]?\d+) ?([%％折]?)")
+_PACK_SIZE = re.compile(r"(?:1 ?[*x×:] ?)?(\d+)(?:\.0+)?")
+_NUMBERED_PACK = re.compile(r"\D*(\d+)(?: ?-?(?:pack|pk|pcs|ct))?\W*", re.IGNORECASE)
 _CENT = Decimal("0.01")
 
 
@@ -19,47 +21,62 @@ def convert_packs(batch: Batch, job: Job, *, ordering: bool = False) -> None:
     """Multiply the quantities of rows that are counted in packs by the units in a pack."""
     if batch.columns.keys().isdisjoint(("unit", "factor")):
         return
-    factors, units, products = [], [], job.things["products"].rows
-    for sku, unit, factor, size in batch.each("sku", "unit", "factor", "pack_size"):
-        if unit and not job.unit(unit):
-            factor = None  # Single pieces, whatever size of pack they come in.
-        elif not factor and job.says("pack", unit):
-            factor = float(size) if size and size.isdecimal() else None
-            # A supplier's "Box of 24" is broken up. A shop's own may be what it sells.
-            if not factor and ordering and (written := re.findall(r"\d+", unit)):
-                factor = float(written[0]) if len(written) == 1 else None
-            elif not factor and job.says("case", unit):
-                factor = products[sku]["case_pack"]
-            if not factor and (ordering or job.says("case", unit)):
-                problem = f"a row in {quoted(unit)} has no factor, and is taken as single units"
-                job.outcome.warnings[problem] += 1
-        factors.append(factor if factor and factor > 0 else 1)
-        units.append(None if factor else unit)
+    stated = [
+        _factor(sku, unit, factor, size, job, ordering)
+        for sku, unit, factor, size in batch.each("sku", "unit", "factor", "pack_size")
+    ]
+    factors = [factor if factor and factor > 0 else 1 for factor in stated]
     if any(factor != 1 for factor in factors):
         priced = not batch.columns.keys().isdisjoint(("unit_cost", "unit_price"))
         job.outcome.note(
             "Quantities in packs are multiplied by their factor, to give units."
             + " The products' costs and prices are taken as those of one unit." * priced
         )
-    batch.columns["unit"] = units
+    units = zip(batch.get("unit"), stated, strict=True)
+    batch.columns["unit"] = [None if factor else unit for unit, factor in units]
     for name in batch.columns.keys() & _QUANTITIES:
         pairs = zip(batch.get(name), factors, strict=True)
         batch.columns[name] = [n and round(n * factor, 6) for n, factor in pairs]
 
 
+def _factor(
+    sku: str, unit: str | None, factor: float | None, size: str | None, job: Job, ordering: bool
+) -> float | None:
+    """The units in a row's pack. None for single pieces, or with a warning where it is unclear."""
+    if not unit:
+        return factor
+    if job.says("piece_or_pack", unit):
+        found, unclear = factor if ordering else None, (factor or 1) > 1 or (ordering and size)
+    elif not job.unit(unit):
+        return None
+    elif factor or not job.says("pack", unit):
+        return factor
+    else:
+        # A supplier's "Box of 24" is broken up. A shop's own may be what it sells.
+        written = _PACK_SIZE.fullmatch(size or "") or (ordering and _NUMBERED_PACK.fullmatch(unit))
+        is_case = job.says("case", unit)
+        usual = job.things["products"].rows[sku]["case_pack"] if is_case else None
+        found, unclear = float(written[1]) if written else usual, ordering or is_case
+    if unclear and not found:
+        job.outcome.warnings[f"a row in {quoted(unit)} is taken as single units"] += 1
+    return found
+
+
 def work_out_revenue(batch: Batch, job: Job, counted: list[float]) -> None:
     """Quantity times price, less discounts. A line's price is for what it was `counted` in."""
     products, revenues = job.things["products"].rows, []
+    gross = job.says("gross", job.header("revenue"))
     lines = batch.each("revenue", "sku", "quantity", "price", "discount")
     for (revenue, sku, units, price, discount), quantity, rate in zip(
         lines, counted, _discount_rates(batch, job), strict=True
     ):
         if price is None:
             price, quantity = products[sku]["unit_price"], units
+        undiscounted = gross or revenue is None
         if revenue is None and price is not None:
             revenue = Decimal(repr(quantity)) * price
-            if discount or rate:
-                revenue -= (discount or revenue * rate).copy_sign(Decimal(quantity))
+        if undiscounted and revenue and (discount or rate):
+            revenue -= (discount or revenue * rate).copy_sign(revenue)
         revenues.append(revenue)
     batch.columns["revenue"] = revenues
     if "order_discount" in batch.columns or "order_refund" in batch.columns:
@@ -92,7 +109,7 @@ def _discount_rates(batch: Batch, job: Job) -> list[Decimal]:
         )
     if not earlier:
         job.outcome.note(
-            f"Revenue is quantity times price, before the file's discounts. If {quoted(header)} is "
+            f"Revenue is before the file's discounts. If {quoted(header)} is "
             f'money, import again with --map "{header}=discount". If it is a percentage, with '
             f'--map "{header}=discount_rate".'
         )

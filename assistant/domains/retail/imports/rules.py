@@ -206,7 +206,8 @@ def prepare_sales(batch: Batch, job: Job) -> None:
     convert_packs(batch, job)
     check_units(batch, job)
     # Comparing a Decimal with None is slow, so this looks at types.
-    if type(None) in set(map(type, batch.get("revenue"))) or not batch.rows:
+    lacking = type(None) in set(map(type, batch.get("revenue"))) or not batch.rows
+    if lacking or job.says("gross", job.header("revenue")):
         work_out_revenue(batch, job, counted)
     if batch.rows and max(batch.get("date")) > job.today:
         late = sum(day > job.today for day in batch.get("date"))

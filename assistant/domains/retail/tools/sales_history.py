@@ -13,7 +13,7 @@ from ..forecasts.demand import HISTORY_DAYS, Demand, Floats, Indexes, fit
 from ..tables import sales
 from .shelves import Flags, ShelfCodes
 
-# A gap this short is a weekend or a holiday. A longer one is sales not yet imported.
+# Sales may end this many days early for a weekend or a holiday. Later, they are plainly behind.
 CLOSED_DAYS = 3
 STALE_DAYS = 28
 _SERIES_AT_ONCE = 1000
@@ -33,6 +33,10 @@ def history_period(context: ToolContext) -> Period:
     return Period(start=max(first, last - timedelta(HISTORY_DAYS - 1)), end=last)
 
 
+def _lags(period: Period, context: ToolContext) -> bool:
+    return (context.today - period.end).days > CLOSED_DAYS + 1
+
+
 @dataclass(frozen=True)
 class SalesHistory:
     """One entry for each shelf and day with a sale. Days count from the period's start."""
@@ -48,14 +52,14 @@ class SalesHistory:
 
     @property
     def lags(self) -> bool:
-        return (self.context.today - self.period.end).days > CLOSED_DAYS + 1
+        return _lags(self.period, self.context)
 
     def caveat(self) -> str:
         say, note = self.context.say, ""
         if self.lags:
             note = say("outlook.sales_lag", last=self.period.end)
-        elif self.gaps.known_days() < DEMAND_DAYS:
-            note = say("outlook.short_history", days=self.gaps.known_days())
+        elif (days := min(self.period.days, self.gaps.known_days())) < DEMAND_DAYS:
+            note = say("outlook.short_history", days=days)
         return self.context.words.sentences(note, self.gaps.note(self.context))
 
     def summed(self) -> "SalesHistory":
@@ -95,7 +99,8 @@ class SalesHistory:
         """
         unknown = np.zeros((len(self.gaps.at) + 1, days), bool)
         for row, own in enumerate([*self.gaps.at.values(), frozenset()]):
-            unknown[row, [(d - self.period.start).days for d in own | self.gaps.everywhere]] = True
+            offsets = ((day - self.period.start).days for day in own | self.gaps.everywhere)
+            unknown[row, [offset for offset in offsets if offset < days]] = True
         gap = np.full(count, -1)
         gap[series[series >= 0]] = self.gap[series >= 0]
         return unknown, gap
@@ -109,6 +114,8 @@ def read_sales(
         sales.c.date.between(period.start, period.end), *context.scope(request).filters(SALES)
     )
     shelf, (days, units) = codes.read(context, query)
-    gaps = missing_days(SALES, context.scope(request), period, context.connection)
+    # The days since the last sale are closed days, or else missing too.
+    judged = period if _lags(period, context) else period.but(end=context.today - timedelta(1))
+    gaps = missing_days(SALES, context.scope(request), judged, context.connection)
     gap = codes.at(shelf, list(gaps.at))
     return SalesHistory(context, period, shelf, days.astype(np.int64), units, gaps, gap)

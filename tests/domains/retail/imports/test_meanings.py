@@ -39,7 +39,7 @@ def test_sizes_stay_apart_without_a_name_in_any_order(shop):
 @pytest.mark.parametrize(
     ("text", "on_hand", "reserved"),
     [
-        ("sku,On Hand,Committed,Qty Damaged,Lost\nA,50,1,2,4", "50", "7"),
+        ("sku,On Hand,Committed,Qty Damaged,Lost/Stolen\nA,50,1,2,4", "50", "7"),
         ("sku,On Hand,Unavailable,Damaged\nA,50,5,2", "50", "5"),
         ("sku,Available Qty,Quarantine\nA,50,2", "52", "2"),
         ("货号,库存数量,残次品数量\nA,50,2", "50", "2"),
@@ -74,9 +74,10 @@ def test_a_discontinued_product_is_not_reordered_until_it_is_back(shop, header, 
     assert shop.column("reorder", "sku") == ["A", "B"]
 
 
-def test_counter_locations_hold_no_stock(shop):
+@pytest.mark.parametrize("header", ["Location", "location_id"])
+def test_counter_locations_hold_no_stock(shop, header):
     rows = ["Shop/Stock,9", "Partners/Vendors,-12", "Virtual Locations/Inventory adjustment,3"]
-    shop.load("\n".join(["Product,Location,Quantity", *(f"Jug,{row}" for row in rows)]))
+    shop.load("\n".join([f"Product,{header},Quantity", *(f"Jug,{row}" for row in rows)]))
     assert shop.lines("stock") == ["Jug,Shop/Stock,9,0,"]
 
 
@@ -95,7 +96,7 @@ def test_packs_become_units(shop):
     )
     assert shop.column("purchase_orders", "quantity") == ["20", "2", "100", "12", "2"]
     assert shop.column("purchase_orders", "received_quantity")[0] == "10"
-    assert 'a row in "Tray" has no factor' in summary
+    assert 'a row in "Tray" is taken as single units' in summary
 
 
 def test_a_pack_that_is_sold_keeps_its_price(shop):
@@ -188,6 +189,23 @@ def test_a_zip_is_read_like_a_folder(shop):
     }
     assert "about.csv describes the columns" in shop.load_path(packed(shop, **members))
     assert shop.lines("stock") == ["A,Main,4,0,"]
+
+
+def test_a_zip_from_chinese_windows_keeps_its_names(shop):
+    name = "门店库存5月13日.csv".encode("gbk")
+    path = packed(shop, **{"x" * (len(name) - 4) + ".csv": "sku,stock\nA,4"})
+    path.write_bytes(path.read_bytes().replace(b"x" * (len(name) - 4) + b".csv", name))
+    assert shop.load_path(path).startswith("门店库存5月13日.csv → stock")
+
+
+def test_a_stock_file_with_a_column_called_column_is_no_dictionary(shop):
+    shop.load_all(bins="sku,Column,Description,stock\nA,C,Jug,4", other="sku,stock\nB,1")
+    assert shop.column("stock", "sku") == ["A", "B"]
+
+
+def test_a_discount_comes_off_gross_sales(shop):
+    shop.load("Date,SKU,Qty Sold,Discount %,Gross Sales\n2026-05-01,A,2,10,100")
+    assert shop.column("sales", "revenue") == ["90"]
 
 
 def test_a_zip_past_the_limit_is_refused_before_it_is_unpacked(shop, monkeypatch):

@@ -64,3 +64,10 @@ def test_missing_days_lower_neither_the_forecast_nor_demand(shop):
     assert note in shop.ask("forecast").text
     assert "20 days of cover" in shop.ask("runout", product="TEA", location="B").text
     assert "imported" not in shop.ask("forecast", location="A").text
+
+
+def test_days_that_are_yet_to_be_imported_do_not_stretch_the_cover(shop):
+    sell(shop, A=without([-2, -1]))
+    text = shop.ask("runout", product="TEA", location="A").text
+    assert "20 days of cover" in text
+    assert "No sales data was imported for 2 days" in text
