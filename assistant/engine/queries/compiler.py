@@ -1,6 +1,6 @@
 """Compiles filters, conditions and groupings to SQLAlchemy Core."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from sqlalchemy import FromClause, and_, case, or_, select, tuple_
@@ -66,10 +66,22 @@ def is_line(name: str) -> bool:
 
 
 def grouping(
-    fact: Fact, date: Expression | None, by: Names, domain: SemanticModel
+    fact: Fact, date: Expression | None, by: Names, domain: SemanticModel, joins: Iterable[str] = ()
 ) -> tuple[FromClause, list[Expression]]:
-    """Time is grouped by day here and rolled up in Python, which works on every back end."""
-    rows, keys, owners = fact.rows, [], {}
+    """The rows, joined to the tables of the dimensions in `joins`, and a key for each of `by`.
+
+    Time is grouped by day here and rolled up in Python, which works on every back end.
+    """
+    rows, keys, owners = fact.rows, [], dict[str, FromClause]()
+
+    def join(name: str, table: FromClause) -> FromClause:
+        owners[name] = table
+        return rows.outerjoin(
+            table, table.c[domain.dimension[name].key.key] == fact.dimensions[name]
+        )
+
+    for name in dict.fromkeys(joins):
+        rows = join(name, domain.dimension[name].key.table)
     for name in by:
         if is_line(name):
             index, record = name[1:].split()
@@ -82,12 +94,16 @@ def grouping(
         elif name not in domain.dimension:
             keys.append(domain.record[name].fields[0].value)
         else:
-            via = domain.dimension[name].via or ""
-            if via not in owners:
-                key = domain.dimension[via].key
-                owners[via] = owner = key.table.alias()
-                rows = rows.outerjoin(owner, owner.c[key.key] == fact.dimensions[via])
-            keys.append(owners[via].c[domain.dimension[name].held_in.key])
+            via, held = domain.root(name), domain.dimension[name].held_in.key
+            key = domain.dimension[via].key
+            if via in by:
+                # A product's category is looked up once for each product, and not for each row.
+                owner = key.table.alias()
+                own = select(owner.c[held]).where(owner.c[key.key] == fact.dimensions[via])
+                keys.append(own.correlate_except(owner).scalar_subquery())
+                continue
+            rows = rows if via in owners else join(via, key.table.alias())
+            keys.append(owners[via].c[held])
     return rows, keys
 
 

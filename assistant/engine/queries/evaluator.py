@@ -43,7 +43,7 @@ from assistant.engine.queries.frames import (
     in_key_order,
     projected,
 )
-from assistant.engine.queries.measuring import Measurer, tidy
+from assistant.engine.queries.measuring import Measurer, count_last, tidy
 from assistant.engine.queries.outline import (
     Names,
     asked_figures,
@@ -91,6 +91,7 @@ class Evaluator:
         self.compared: dict[str, Column] = {}
         # The groups that a comparison could not judge, by the repr of its figure.
         self.unjudged: dict[str, tuple[Column, int]] = {}
+        self._judged_among: dict[str, Callable[[], dict[Key, Any]]] = {}
         self.frame = self._tested_frame()
 
     def column(self, figure: Figure, frame: Frame) -> Column:
@@ -123,7 +124,7 @@ class Evaluator:
             by = frame.by_also(*chain.from_iterable(each.by for each in others)).by
             own = (each for column in columns for each in column.groups(padded))
             sources = [] if others else list(own)  # type: ignore[arg-type]
-            sources = sources or [self.measurer.listed(replace(frame, by=by)).keys]  # type: ignore[list-item]
+            sources = sources or [self.measurer.listed(replace(frame, by=by))]  # type: ignore[list-item]
 
         @cache
         def keys() -> list[Key]:
@@ -185,11 +186,13 @@ class Evaluator:
                 results.update(zip(group, measure.compute(*lists), strict=True))
             return results
 
+        judged = self._judged_among.setdefault(repr((figure.name, whole)), found)
+
         def values(keys: Sequence[Key]) -> list[Any]:
             if name in own.by:
-                return list(map(found().get, projected(keys, frame.by, whole.by)))
+                return list(map(judged().get, projected(keys, frame.by, whole.by)))
             named = own.filters.include[name][:1]
-            return [found().get(key + named) for key in projected(keys, frame.by, others)]
+            return [judged().get(key + named) for key in projected(keys, frame.by, others)]
 
         return Column(figure, values, own.by, tuple(shown), shown[0].groups, inputs[0].period)
 
@@ -200,9 +203,13 @@ class Evaluator:
             own = self._judged_again(own, dropped=set(frame.by) - set(own.by))
         by = tuple(name for name in own.by if name != of)
         inner = replace(own, by=(*by, of), over=(*own.over, of))
-        listed = None if inner.sieves else self.measurer.listed(inner)
-        rows = listed.keys if listed else self.rows(inner, ())
-        counts = cache(lambda: Counter(key[:-1] for key in rows() if key[-1] is not None))
+        if inner.sieves:
+            rows = self.rows(inner, ())
+            counts: Callable[[], Counter[Key]] = cache(lambda: count_last(rows()))
+            judged = (self.compared.get(repr(test)) for each in own.sieves for test in each.tests)
+            period = next((each.period for each in judged if each), None)
+        else:
+            counts, period = self.measurer.counts(inner)
 
         def values(keys: Sequence[Key]) -> list[Any]:
             return list(map(counts().__getitem__, projected(keys, frame.by, by)))
@@ -214,10 +221,8 @@ class Evaluator:
             bare, dated = frame.untested(), any(name in TIME_GRAINS for name in by)
             fact = self.measurer.listing_fact(replace(inner, filters=frame.filters))
             fact = fact if dated or (fact.date is None and frame.picks) else None  # type: ignore[assignment]
-            return [counts, self.measurer.listed(bare, fact).keys]
+            return [counts, self.measurer.listed(bare, fact)]
 
-        judged = (self.compared.get(repr(test)) for each in own.sieves for test in each.tests)
-        period = listed.days.period if listed else next((c.period for c in judged if c), None)
         return Column(count, values, by, groups=groups, period=period)
 
     def _share(self, share: Share, frame: Frame) -> Column:
@@ -318,7 +323,7 @@ class Evaluator:
     def _sieve(self, frame: Frame, by: Names, tests: Sequence[Test]) -> Sieve:
         frame, sources = replace(frame, by=by, over=(), judged=True), list[LazyKeys]()
         judges = [self._judge(test, frame, sources) for test in tests]
-        sources = sources or [self.measurer.listed(frame).keys]
+        sources = sources or [self.measurer.listed(frame)]
 
         @cache
         def passing() -> dict[Key, None]:
@@ -337,7 +342,7 @@ class Evaluator:
         if condition := as_condition(test, self.domain):
             reach = self.domain.reached_by(condition.fact)
             by = tuple(name for name in frame.by if name in reach or name not in TIME_GRAINS)
-            picked = self.measurer.listed(replace(frame, by=by, picks=(*frame.picks, test))).keys
+            picked = self.measurer.listed(replace(frame, by=by, picks=(*frame.picks, test)))
             sources.extend([picked] * (by == frame.by))
             return lambda keys: map(set(picked()).__contains__, projected(keys, frame.by, by))
         left = self.column(self._tested_figure(test), frame)

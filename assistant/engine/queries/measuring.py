@@ -1,14 +1,17 @@
 """The figures that come straight from the database: measures, fields and lists of entities."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import compress, product, repeat
 from typing import Any
 
+from sqlalchemy import literal, select
+
 from assistant.engine.core.algebra import ALL_TIME, FieldOf, Filters, Holds, MeasureOf
 from assistant.engine.core.errors import InvalidPlan
+from assistant.engine.core.values import Period
 from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries import coverage
 from assistant.engine.queries.compiler import Compiler, is_line, line_names
@@ -24,7 +27,7 @@ _NO_ROWS = (0, 0, 0)
 
 def tidy(value: Any) -> Any:
     """Floats that differ only by the order in which they were added become equal."""
-    return round(value, _FLOAT_PLACES) if isinstance(value, float) else value
+    return round(value, _FLOAT_PLACES) if type(value) is float and value % 1 else value
 
 
 @dataclass
@@ -35,6 +38,8 @@ class Measurer:
 
     def __post_init__(self) -> None:
         self.domain, self.timing = self.context.domain, self.compiler.timing
+        # Reads that have been noted, so that two figures which need the same one share it.
+        self._known: dict[Hashable, Callable[[], Any]] = {}
         self._require_rows = cache(lambda fact: coverage.require_rows(fact, self.context))
 
     def measure(
@@ -98,17 +103,50 @@ class Measurer:
             return [value if rows == 1 or (by and rows) else None for value, _, rows in found]
 
         def groups(_padded: bool) -> list[LazyKeys]:
-            return [read] if drives else [self.listed(outer).keys] if by else []
+            return [read] if drives else [self.listed(outer)] if by else []
 
         return Column(figure, values, by, groups=groups, period=days.period)
 
-    def listed(self, frame: Frame, fact: Fact | None = None) -> "Listed":
+    def listed(self, frame: Frame, fact: Fact | None = None) -> LazyKeys:
         """The groups that exist in a frame, whatever their figures."""
+        frame, fact, days = self._listing(frame, fact)
+        return self._sums(fact, replace(frame, sieves=()), days, None)
+
+    def counts(self, frame: Frame) -> tuple[Callable[[], Counter[Key]], Period | None]:
+        """For each of the frame's other groups, how many of its last there are."""
+        *by, of = frame.by
+        frame, fact, days = self._listing(frame, None)
+        if not set(frame.by).isdisjoint(TIME_GRAINS) or self.domain.root(of) in by:
+            keys = self.listed(frame, fact)
+            return cache(lambda: count_last(keys())), days.period
+        self._require_rows(fact)
+        read = self.scans.count(fact, tuple(by), days, self.compiler.clauses(fact, frame), of)
+        return cache(
+            lambda: Counter(dict(zip((sums := read()).keys, sums.rows, strict=True)))
+        ), days.period
+
+    def _listing(self, frame: Frame, fact: Fact | None) -> tuple[Frame, Fact, Days]:
         if self.domain.dated_things.union(TIME_GRAINS).isdisjoint(frame.by):
             frame = replace(frame, change=None, filters=_without_days(frame.filters))
         fact = fact or self.listing_fact(frame)
-        days = self.timing.read(fact, frame, self.compiler.dated_by(fact, frame))
-        return Listed(self._sums(fact, replace(frame, sieves=()), days, None), days)
+        return frame, fact, self.timing.read(fact, frame, self.compiler.dated_by(fact, frame))
+
+    def _having_rows(self, frame: Frame, fact: Fact) -> LazyKeys:
+        """As `listed`. To find one row for each entity is much quicker than to read them all."""
+        root, *others = set(map(self.domain.root, frame.by))
+        if others or root not in fact.dimensions or fact.date is not None:
+            return self.listed(frame, fact)
+        frame = replace(frame, filters=_without_days(frame.filters))
+        inner = self.compiler.clauses(fact, frame)
+        if (name := (fact, frame.by, *inner)) not in self._known:
+            table = (key := self.domain.dimension[root].key).table.alias()
+            entities = Fact(root, table, {root: table.c[key.key]})
+            rows = select(literal(1)).select_from(fact.rows).correlate(table)
+            rows = rows.where(fact.dimensions[root] == table.c[key.key], *inner.values())
+            clauses = self.compiler.clauses(entities, frame.untested()) | {"any": rows.exists()}
+            read = self.scans.read(entities, frame.by, Days(), clauses, None)
+            self._known[name] = lambda: read().keys
+        return self._known[name]
 
     def listing_fact(self, frame: Frame) -> Fact:
         """A condition's own fact if that will do, so that the condition is judged on its rows."""
@@ -172,7 +210,8 @@ class Measurer:
                 else dict.fromkeys(keys)
             )
 
-        return sums
+        name = (fact, frame.by, value, days.period, days.beside, *clauses, *map(id, frame.sieves))
+        return self._known.setdefault(name, sums)
 
     def _quiet(self, measure: Measure, frame: Frame, days: Days, read: LazyKeys) -> list[LazyKeys]:
         """Groups with no rows that still belong in the answer: an unsold product, a quiet day."""
@@ -198,7 +237,7 @@ class Measurer:
 
             return [crossed]
         quiet, filters = self._named(measure, frame), frame.filters
-        # What never sold may never have been stocked either.
+        # What never sold may never have been every either.
         never = filters.period == ALL_TIME and frame.by == (self.domain.dimensions[0].name,)
         if measure.population and not never:
             fact = measure.population((*frame.by, *map(self.domain.root, frame.by)))
@@ -206,10 +245,16 @@ class Measurer:
                 {*frame.by, *_filtered(frame)} - DAY_FILTERS.keys()
             )
             if reached and coverage.has_rows(fact, self.context):
-                quiet.append(self.listed(frame, fact).keys)
+                every = self._having_rows(frame, fact)
+                quiet.append(lambda: () if self._is_whole(frame.by, read()) else every())
         elif judged or frame.picks or never:
-            quiet.append(self.listed(frame).keys)
+            quiet.append(self.listed(frame))
         return quiet
+
+    def _is_whole(self, by: Names, keys: Iterable[Key]) -> bool:
+        """Whether these are all the entities that there are, so that none can be missing."""
+        every = self.context.catalogue.entities.get(by[0]) if len(by) == 1 else None
+        return every is not None and every.keys() <= {key[0] for key in keys}
 
     def _named(self, measure: Measure, frame: Frame) -> list[LazyKeys]:
         """Entities that were asked about by name are answered for, even where they have no rows."""
@@ -222,10 +267,9 @@ class Measurer:
         return [lambda: product(*(include[name] for name in frame.by))]
 
 
-@dataclass(frozen=True)
-class Listed:
-    keys: LazyKeys
-    days: Days
+def count_last(keys: Iterable[Key]) -> Counter[Key]:
+    """How many of the keys' last parts each of their beginnings has."""
+    return Counter(key[:-1] for key in keys if key[-1] is not None)
 
 
 def _filtered(frame: Frame) -> Names:

@@ -82,7 +82,7 @@ class Reading:
                 each.fact, min(filter(None, each.columns["#as_of"]), default=None), self.context
             )
             for each in scans.each
-            if each.done
+            if each.done and each.fact.as_of is not None
         )
         return [*list(others)[1:], *self.evaluator.timing.notes, *sorted(set(ages))[-1:]]
 

@@ -1,15 +1,28 @@
 """Gathers all that a query reads from one fact into one statement, and splits the result again."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from itertools import compress
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, and_, case, func, literal_column, null, or_, select, true
+from sqlalchemy import (
+    Double,
+    Select,
+    and_,
+    case,
+    func,
+    literal_column,
+    null,
+    or_,
+    select,
+    true,
+    type_coerce,
+)
 
 from assistant.engine.core.reply import MAX_TABLE_ROWS
+from assistant.engine.core.values import Period
 from assistant.engine.domain.tools import ToolContext
 from assistant.engine.queries.compiler import Clauses, grouping, is_line
 from assistant.engine.queries.declarations import TIME_GRAINS, Expression, Fact, Field, Measure
@@ -19,6 +32,7 @@ from assistant.engine.queries.timing import Days
 from assistant.engine.storage.columns import by_code_point
 
 MOST_ROWS_READ = 2000
+_Select = Select[*tuple[Any, ...]]
 
 
 class Sums(NamedTuple):
@@ -51,8 +65,12 @@ class Scan:
     values: dict[Measure | Field, set[frozenset[Hashable]]] = field(default_factory=dict)
     # Whether to read only the first groups, and have the database count the rest.
     abridge: bool = False
+    # Read only so many of the groups with the largest sum, and those that tie or lack a value.
+    largest: int | None = None
     # Set when there were more groups than were read.
     whole: Sizes | None = None
+    # A dimension whose different keys are counted in place of the rows.
+    distinct: Names = ()
     done: bool = False
 
     def take(self, by: Names, clauses: Clauses, value: Measure | Field | None) -> bool:
@@ -60,15 +78,24 @@ class Scan:
         groups, selection = {_scanned(name) for name in by}, frozenset(clauses)
         if self.done:
             has = selection in self.selections and (value is None or value in self.values)
-            return has and groups <= set(self.by) and not self.whole
-        ours, theirs = self._finest(self.by), self._finest(groups)
-        if not (ours <= theirs or theirs <= ours):
+            return has and groups <= set(self.by) and not (self.whole or self.largest)
+        pairs = ((groups, set(self.by)), (set(self.by), groups))
+        if not any(all(n in fine or self._follows(n, fine) for n in each) for each, fine in pairs):
             return False
         self.by = tuple(dict.fromkeys((*self.by, *map(_scanned, by))))
         self.selections.setdefault(selection, clauses)
         if value:
             self.values.setdefault(value, set()).add(selection)
         return True
+
+    def overlaps(self, period: Period | None) -> bool:
+        """SQLite is quicker to read two separate periods apart, each by its index."""
+        if self.context.connection.dialect.name != "sqlite":
+            return True
+        own = [name for each in self.selections for name in each if isinstance(name, Period)]
+        return not (period and own) or any(
+            p.start <= period.end and period.start <= p.end for p in own
+        )
 
     def sums(self, by: Names, days: Days, clauses: Clauses, value: Measure | Field | None) -> Sums:
         columns, flag = self.columns, self._flag(frozenset(clauses))
@@ -100,6 +127,8 @@ class Scan:
     def columns(self) -> dict[Hashable, Sequence[Any]]:
         self.done = True
         names, statement = self._statement()
+        if self.largest:
+            statement = self._only_largest(statement, names, self.largest)
         found = self._start(statement) if self.abridge else None
         if found is None:
             found = self.context.connection.execute(statement).all()
@@ -116,9 +145,11 @@ class Scan:
             columns.setdefault((value,), columns["#rows"])
         return columns
 
-    def _statement(self) -> tuple[list[Hashable], Select[*tuple[Any, ...]]]:
+    def _statement(self) -> tuple[list[Hashable], _Select]:
         fact, domain = self.fact, self.context.domain
-        rows, keys = grouping(fact, self.date, self.by, domain)
+        joins = (name for each in self.values if isinstance(each, Measure) for name in each.joins)
+        rows, keys = grouping(fact, self.date, (*self.by, *self.distinct), domain, joins)
+        counted = func.count(keys.pop().distinct()) if self.distinct else func.count()
         columns: dict[Hashable, Expression] = dict(zip(self.by, keys, strict=True))
         common = frozenset.intersection(*self.selections)
         where = [
@@ -134,21 +165,31 @@ class Scan:
         if own and common not in self.selections:
             where.append(or_(*own.values()))
         columns |= {selection: case((test, 1), else_=0) for selection, test in own.items()}
-        grouped: list[Expression] = [literal_column(f"c{index}") for index in range(len(columns))]
+        grouped: list[Expression] = [
+            literal_column(f"c{index}")
+            for index, name in enumerate(columns)
+            if not (isinstance(name, str) and self._follows(name, self.by))
+        ]
         columns["#as_of"] = null() if fact.as_of is None else func.min(fact.as_of)
-        columns["#rows"] = func.count()
+        columns["#rows"] = counted
         for each in self.values:
             columns[each] = (func.sum if isinstance(each, Measure) else func.min)(each.value)
             if getattr(each.value, "nullable", True):
                 columns[each,] = func.count(each.value)
-        measures = (each for each in self.values if isinstance(each, Measure))
-        for name in dict.fromkeys(name for each in measures for name in each.joins):
-            key = domain.dimension[name].key
-            rows = rows.outerjoin(key.table, key == fact.dimensions[name])
         labelled = (column.label(f"c{index}") for index, column in enumerate(columns.values()))
         return list(columns), select(*labelled).select_from(rows).where(*where).group_by(*grouped)
 
-    def _start(self, statement: Select[*tuple[Any, ...]]) -> Sequence[Any] | None:
+    def _only_largest(self, statement: _Select, names: list[Hashable], limit: int) -> _Select:
+        [value], groups = self.values, statement.cte("grouped")
+        column = dict(zip(names, groups.c, strict=True))
+        total, rows = type_coerce(column[value], Double), column["#rows"]
+        known = column.get((value,), rows)
+        last = select(total).where(known > 0).order_by(total.desc()).offset(limit - 1).limit(1)
+        # Sums of floats that differ by less than this may be shown as a tie.
+        least = last.correlate(None).scalar_subquery() - 1e-6
+        return select(groups).where((total >= func.coalesce(least, total)) | (known < rows))
+
+    def _start(self, statement: _Select) -> Sequence[Any] | None:
         """The first groups of a long list. None where they would not give the same reply."""
         groups, width = statement.cte("grouped"), len(self.by)
         keys, as_of = list(groups.c)[:width], list(groups.c)[width]
@@ -179,10 +220,10 @@ class Scan:
     def _flag(self, selection: frozenset[Hashable]) -> Sequence[int] | None:
         return self.columns.get(selection)
 
-    def _finest(self, names: Iterable[str]) -> set[str]:
-        """Without those that add no groups, as a category adds none beside a product."""
-        names, dimension = set(names), self.context.domain.dimension
-        return {n for n in names if n not in dimension or dimension[n].via not in names}
+    def _follows(self, name: str, by: Collection[str]) -> bool:
+        """Whether it adds no groups to these, as a category adds none beside a product."""
+        root = self.context.domain.root(name)
+        return root != name and root in by and name not in self.fact.dimensions
 
 
 def _scanned(name: str) -> str:
@@ -200,12 +241,22 @@ class Scans:
         """Note a read. It is made when it, or another in the same scan, is first needed."""
         clauses = clauses | days.clauses
         alike = (s for s in self.each if s.fact.rows is fact.rows and s.date is days.column)
-        same = (s for s in alike if s.fact.dimensions is fact.dimensions)
+        same = (s for s in alike if s.fact.dimensions is fact.dimensions and not s.distinct)
+        same = (s for s in same if s.overlaps(days.period))
         scan = next((each for each in same if each.take(by, clauses, value)), None)
         if scan is None:
             self.each.append(scan := Scan(fact, days.column, self.context))
             scan.take(by, clauses, value)
         return cache(partial(scan.sums, by, days, clauses, value))
+
+    def count(
+        self, fact: Fact, by: Names, days: Days, clauses: Clauses, of: str
+    ) -> Callable[[], Sums]:
+        """Its `rows` are the different keys of `of`. Such counts cannot be rolled up."""
+        clauses = clauses | days.clauses
+        self.each.append(scan := Scan(fact, days.column, self.context, distinct=(of,)))
+        scan.take(by, clauses, None)
+        return partial(scan.sums, by, days, clauses, None)
 
     @property
     def whole(self) -> Sizes | None:
@@ -216,6 +267,13 @@ class Scans:
         scan, dimension = self.each[0], self.context.domain.dimension
         text = all(n in dimension and dimension[n].key.type.python_type is str for n in scan.by)
         scan.abridge = len(self.each) == len(scan.selections) == 1 and text
+
+    def keep_largest(self, limit: int) -> None:
+        """Have the database pick a top ten, if the query is one scan for one plain sum."""
+        scan, *others = self.each
+        sums = [isinstance(each, Measure) and each.aggregate == "sum" for each in scan.values]
+        plain = len(scan.selections) == 1 and "day" not in scan.by and scan.fact.as_of is None
+        scan.largest = limit if sums == [True] and plain and not others else None
 
     def lacking(self, value: Measure | Field) -> Counter[str]:
         counts = Counter[str]()

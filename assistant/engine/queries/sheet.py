@@ -66,6 +66,10 @@ class Sheet:
         plain = not (query.rank or self.frame.sieves or (self.counts and self.subject != by[0]))
         if abridge and self.condition and plain:
             self.evaluator.scans.abridge()
+        rank, alone = self.rank, len(shown) == 1 and isinstance(shown[0], MeasureOf)
+        alone = alone and type_of(shown[0], self.domain).adds and not self.frame.sieves
+        if alone and rank and rank.n and rank.direction == "most" and not rank.within:
+            self.evaluator.scans.keep_largest(rank.skip + rank.n)
 
     @cached_property
     def condition(self) -> Condition | None:
