@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from assistant.domains import claim_store, find_domain
-from assistant.engine.core.errors import AssistantError
+from assistant.engine.core.errors import AssistantError, unknown_name
 from assistant.engine.core.plan import Step
 from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.tools import ToolContext
@@ -36,7 +36,12 @@ class Parts:
 
 
 def load_domain(settings: Settings) -> Domain:
-    return find_domain(settings.domain)
+    domain = find_domain(settings.domain)
+    for name in settings.day_limits.keys() - domain.day_limits.keys():
+        mistake = unknown_name("day limit", name, domain.day_limits)
+        raise AssistantError(f"Bad setting day_limits: {mistake}")
+    limits = {**domain.day_limits, **settings.day_limits}
+    return replace(domain, day_limits=limits) if settings.day_limits else domain
 
 
 def open_own_storage(settings: Settings, domain: Domain) -> Storage:

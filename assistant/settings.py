@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from platformdirs import user_cache_path, user_data_path
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
@@ -33,6 +33,7 @@ class Settings(BaseModel):
     recent_limit: int = Field(default=8, ge=2)
     recent_keep: int = Field(default=4, ge=2)
     summary_chars: int = Field(default=1000, ge=100)
+    day_limits: dict[str, Annotated[int, Field(ge=1, le=3650)]] = Field(default_factory=dict)
     model: str | None = None
     base_url: str | None = Field(default=None, repr=False)
     model_options: dict[str, Any] = Field(default_factory=dict, repr=False)
@@ -55,7 +56,7 @@ class Settings(BaseModel):
         except ValueError:
             raise ValueError("write the date as YYYY-MM-DD") from None
 
-    @field_validator("model_options", mode="before")
+    @field_validator("model_options", "day_limits", mode="before")
     @classmethod
     def _json_object(cls, value: object) -> object:
         return json.loads(value) if isinstance(value, str) else value

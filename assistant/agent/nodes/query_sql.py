@@ -54,9 +54,13 @@ def _narrowed(request: plan.Step, state: State, services: Services) -> plan.Step
     if not keys:
         raise Refusal(services.words(state["language"]).say("plan.nothing_found"))
     narrowed = request.but(include={**request.include, dimension: tuple(keys)}, after=None)
-    if isinstance(narrowed, Query) and len(keys) == 1:
-        return narrowed  # A rank of one row has no effect, but the planner could not know that.
-    validate(narrowed, services.domain)
+    if not isinstance(narrowed, Query):
+        validate(narrowed, services.domain)
+        return narrowed
+    if narrowed.rank or not narrowed.figures:
+        narrowed = narrowed.but(by=narrowed.by or (dimension,))
+    # The planner could not know how many would be found, so one is checked as if it were several.
+    validate(narrowed.but(include={**narrowed.include, dimension: (*keys, "")}), services.domain)
     return narrowed
 
 

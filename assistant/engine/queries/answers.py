@@ -42,7 +42,7 @@ class Answer:
         of_entities = bool(lead and any(entities_of(lead, sheet.domain)))
         if sheet.rank and sheet.keys:
             return self._ranking_in_each() if sheet.rank.within else self._ranking()
-        if sheet.rank and (sheet.rank_of or sheet.rank.skip):
+        if sheet.rank and sheet.matching:
             return self._unranked()
         tested = (test.left for test in simple_tests(query.where) if isinstance(test, Compare))
         if (
@@ -177,6 +177,8 @@ class Answer:
         sheet, rank = self.sheet, self.sheet.rank
         assert rank
         about, label = self.about(self.test), self.phrases.label(rank.figure)
+        if not sheet.rank_of:
+            return self.say("gap.undefined", label=label, about=about)
         if isinstance(rank.figure, Change) and not sheet.ranking:
             thing, label = self.words.label(sheet.groups[0]), self.phrases.label(rank.figure.of)
             return self.say(f"change.no_{rank.direction}", thing=thing, label=label, about=about)
@@ -295,7 +297,7 @@ class Answer:
     def _left_out(self) -> str:
         """Rows that could be neither tested nor ranked. A field that is blank has its own note."""
         sheet, notes = self.sheet, []
-        unknown = list(sheet.evaluator.unjudged.values())
+        unknown = list(sheet.evaluator.judging.unjudged.values())
         if sheet.ranked and not isinstance(sheet.ranked.figure, FieldOf):
             unknown.append((sheet.ranked, len(sheet.matching) - len(sheet.rank_of)))
         for column, count in unknown:

@@ -5,7 +5,16 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import FromClause, and_, case, or_, select, tuple_
 
-from assistant.engine.core.algebra import AnyOf, Compare, FieldOf, Filters, Holds, Query, Test
+from assistant.engine.core.algebra import (
+    AnyOf,
+    Compare,
+    FieldOf,
+    Figure,
+    Filters,
+    Holds,
+    Query,
+    Test,
+)
 from assistant.engine.core.errors import InvalidPlan
 from assistant.engine.core.plan import COMPARE, QUERY, Request
 from assistant.engine.core.values import Period
@@ -20,7 +29,7 @@ from assistant.engine.queries.declarations import (
     Scope,
 )
 from assistant.engine.queries.frames import Frame
-from assistant.engine.queries.outline import Names, simple_tests
+from assistant.engine.queries.outline import Names, inside, joined, simple_tests
 from assistant.engine.queries.timing import Timing
 
 # Each clause under a name, by which two reads can tell what they have in common.
@@ -53,6 +62,13 @@ def line_names(record: Record) -> Names:
     """Groups that tell a record's lines apart. The first is their date, if they have one."""
     count = len(_line_columns(record)) if record.has_lines else 0
     return tuple(f"#{index} {record.name}" for index in range(count))
+
+
+def with_lines(by: Names, figures: Iterable[Figure], domain: SemanticModel) -> Names:
+    """A field of an order belongs to each of its lines, so the lines become groups."""
+    fields = (e for f in figures for e in inside(f, aggregates=False) if isinstance(e, FieldOf))
+    records = (domain.record[each.record] for each in fields)
+    return joined(by, *(line_names(each) for each in records if each.key in by))
 
 
 def _line_columns(record: Record) -> list[Expression]:

@@ -2,53 +2,45 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
-from decimal import Decimal
 from functools import cache
-from itertools import chain, compress, repeat
-from operator import eq, ne
+from itertools import chain, compress
 from typing import Any
 
 from assistant.engine.core.algebra import (
     Aggregate,
-    AnyOf,
     Change,
     Compare,
     Count,
     Difference,
     FieldOf,
     Figure,
-    Filters,
-    Holds,
     MeasureOf,
     Query,
     Ratio,
     Scoped,
     Share,
-    Test,
     parts,
 )
-from assistant.engine.core.plan import COMPARE
 from assistant.engine.domain.tools import ToolContext
-from assistant.engine.queries.compiler import Compiler, as_condition, line_names
-from assistant.engine.queries.declarations import TIME_GRAINS, Derived, Equals, Measure
+from assistant.engine.queries.compiler import Compiler, with_lines
+from assistant.engine.queries.declarations import TIME_GRAINS, Derived, Measure
 from assistant.engine.queries.frames import (
     Column,
     Frame,
     Key,
     LazyKeys,
-    Sieve,
     in_key_order,
     projected,
 )
+from assistant.engine.queries.judging import Judging
 from assistant.engine.queries.measuring import Measurer, count_last, tidy
 from assistant.engine.queries.outline import (
     Names,
     asked_figures,
-    entities_of,
-    inside,
+    joined,
     ranged_over,
     simple_tests,
     type_of,
@@ -63,8 +55,6 @@ _FUNCTIONS: dict[str, Callable[[list[Any]], Any]] = {
     "min": min,
     "max": max,
 }
-# Says which of some keys pass a test.
-_Judge = Callable[[Sequence[Key]], Iterable[bool]]
 
 
 class Evaluator:
@@ -74,9 +64,9 @@ class Evaluator:
         self.query, self.domain = query, context.domain
         domain, tests = self.domain, list(simple_tests(query.where))
         tested = [test.left for test in tests if isinstance(test, Compare)]
-        self._asked = _joined(query.by, ranged_over(asked_figures(query), domain))
-        self._entities = _joined(self._asked, ranged_over(tested, domain))
-        grains = [name for name in self._entities if name in TIME_GRAINS]
+        asked = joined(query.by, ranged_over(asked_figures(query), domain))
+        entities = joined(asked, ranged_over(tested, domain))
+        grains = [name for name in entities if name in TIME_GRAINS]
         measures = (each.name for each in parts(query) if isinstance(each, MeasureOf))
         self.timing = Timing(
             context,
@@ -84,15 +74,12 @@ class Evaluator:
             aggregated=tuple(name for name in grains if name not in query.by),
             has_dated_measure=any(domain.measure_reach[name][1] for name in measures),
         )
-        self.compiler = Compiler(query.but(by=asked_by), self._entities, self.timing, context)
+        self.compiler = Compiler(query.but(by=asked_by), entities, self.timing, context)
         self.scans = Scans(context)
         self.measurer = Measurer(self.compiler, self.scans, context)
-        # The columns that the query's comparisons were judged on.
-        self.compared: dict[str, Column] = {}
-        # The groups that a comparison could not judge, by the repr of its figure.
-        self.unjudged: dict[str, tuple[Column, int]] = {}
+        self.judging = Judging(query, asked, entities, self.measurer, self.column)
         self._judged_among: dict[str, Callable[[], dict[Key, Any]]] = {}
-        self.frame = self._tested_frame()
+        self.frame = self.judging.frame()
 
     def column(self, figure: Figure, frame: Frame) -> Column:
         match figure:
@@ -116,15 +103,14 @@ class Evaluator:
         """The frame's groups that pass its tests. With no test, those that the columns have."""
         covering = [each for each in frame.sieves if set(each.by) >= set(frame.by)]
         if covering:
-            by, sources = covering[-1].by, [covering[-1].passing]
+            by, sources = covering[-1].by, list[LazyKeys]([covering[-1].passing])
             # A store with no product that passes is still a row of "stores with under 3 such".
             others = frame.sieves[frame.sieves.index(covering[-1]) + 1 :]
         else:
             others = frame.sieves
             by = frame.by_also(*chain.from_iterable(each.by for each in others)).by
-            own = (each for column in columns for each in column.groups(padded))
-            sources = [] if others else list(own)  # type: ignore[arg-type]
-            sources = sources or [self.measurer.listed(replace(frame, by=by))]  # type: ignore[list-item]
+            sources = [] if others else [each for c in columns for each in c.groups(padded)]
+            sources = sources or [self.measurer.listed(replace(frame, by=by))]
 
         @cache
         def keys() -> list[Key]:
@@ -136,14 +122,6 @@ class Evaluator:
             return found if by == frame.by else list(dict.fromkeys(projected(found, by, frame.by)))
 
         return keys
-
-    def with_lines(self, by: Iterable[str], figures: Iterable[Figure]) -> Names:
-        """A field of an order belongs to each of its lines, so the lines become groups."""
-        fields = (e for f in figures for e in inside(f, aggregates=False) if isinstance(e, FieldOf))
-        records = (self.domain.record[each.record] for each in fields)
-        return _joined(by, (n for each in records if each.key in by for n in line_names(each)))
-
-    # ── Figures ──
 
     def _measure(
         self, figure: MeasureOf, frame: Frame, days: int | str | None = None, whole: bool = False
@@ -169,8 +147,8 @@ class Evaluator:
         shown = [self._measure(figure.but(name=each), frame, days) for each in measure.inputs]
         own = frame.within(figure, self.domain).untested()
         whole = own.within(Scoped(ignoring=(name,)), self.domain)
-        # Its category does not split the judging, as a store does.
-        others = tuple(n for n in whole.by if self.domain.root(n) != name)
+        # Each store has classes of its own, but each category and each month does not.
+        others = tuple(n for n in whole.by if self.domain.root(n) not in (name, *TIME_GRAINS))
         whole = replace(whole, by=(*others, name), over=(name,))
         inputs = [self._measure(MeasureOf(name=each), whole, days) for each in measure.inputs]
         rows = self.rows(whole, inputs)
@@ -200,13 +178,15 @@ class Evaluator:
         of = self.domain.key_of(count.of)
         own = frame.within(count, self.domain)
         if own.filters != frame.filters or frame.change:
-            own = self._judged_again(own, dropped=set(frame.by) - set(own.by))
+            own = self.judging.again(own, dropped=set(frame.by) - set(own.by))
         by = tuple(name for name in own.by if name != of)
         inner = replace(own, by=(*by, of), over=(*own.over, of))
         if inner.sieves:
             rows = self.rows(inner, ())
             counts: Callable[[], Counter[Key]] = cache(lambda: count_last(rows()))
-            judged = (self.compared.get(repr(test)) for each in own.sieves for test in each.tests)
+            judged = (
+                self.judging.compared.get(repr(test)) for each in own.sieves for test in each.tests
+            )
             period = next((each.period for each in judged if each), None)
         else:
             counts, period = self.measurer.counts(inner)
@@ -220,8 +200,8 @@ class Evaluator:
             # The one with the fewest may have none at all.
             bare, dated = frame.untested(), any(name in TIME_GRAINS for name in by)
             fact = self.measurer.listing_fact(replace(inner, filters=frame.filters))
-            fact = fact if dated or (fact.date is None and frame.picks) else None  # type: ignore[assignment]
-            return [counts, self.measurer.listed(bare, fact)]
+            own_rows = dated or (fact.date is None and frame.picks)
+            return [counts, self.measurer.listed(bare, fact if own_rows else None)]
 
         return Column(count, values, by, groups=groups, period=period)
 
@@ -243,11 +223,11 @@ class Evaluator:
     def _aggregate(self, figure: Aggregate, frame: Frame) -> Column:
         over = self.domain.key_of(figure.over)
         probe = frame.within(figure.of if isinstance(figure.of, Scoped) else Scoped(), self.domain)
-        lines = self.with_lines((over,), [figure.of])
+        lines = with_lines((over,), [figure.of], self.domain)
         by = tuple(name for name in probe.by if name not in lines)
         inner = replace(probe, by=(*by, *lines), over=(*frame.over, *lines))
         if probe.filters != frame.filters:
-            inner = self._judged_again(inner, dropped=set(frame.by) - set(probe.by))
+            inner = self.judging.again(inner, dropped=set(frame.by) - set(probe.by))
         of = self.column(figure.of, inner)
         rows = self.rows(inner, [of])
 
@@ -267,124 +247,10 @@ class Evaluator:
 
         return Column(figure, values, by, (), lambda _: [found] * (by == frame.by), of.period)
 
-    # ── Tests ──
-
-    def _tested_frame(self) -> Frame:
-        """The database applies what tests it can. The rest are judged here, the finest first."""
-        query, domain = self.query, self.domain
-        filters = Filters(**{name: getattr(query, name) for name in Filters.model_fields})
-        stages: dict[Names, list[Test]] = defaultdict(list)
-        picks = []
-        for test in query.where:
-            simple = list(simple_tests([test]))
-            if all(as_condition(each, domain) for each in simple):
-                picks.append(test)
-                continue
-            tested = [self._tested_figure(each) for each in simple]
-            counted = set(ranged_over(tested, domain)) - set(query.by)
-            by = tuple(name for name in self._asked if name not in counted)
-            by = _joined(
-                by if counted else self._entities, *(entities_of(f, domain) for f in tested)
-            )
-            by = self.with_lines(by if counted else _joined(by, self._held_grain(by)), tested)
-            stages[by].append(test)
-        frame = Frame(query.by, filters, tuple(picks))
-        for by in sorted(stages, key=len, reverse=True):
-            frame = replace(frame, sieves=(*frame.sieves, self._sieve(frame, by, stages[by])))
-        return frame
-
-    def _held_grain(self, by: Names) -> Names:
-        """Products that are low with nothing incoming are so at one and the same location."""
-        for test in self.query.where:
-            if isinstance(test, Holds) and not (test.include or test.ignoring):
-                grain = self.domain.condition[test.name].grain
-                if grain and (not by or grain[0] in by):
-                    return grain
-        return ()
-
-    def _tested_figure(self, test: Holds | Compare) -> Figure:
-        if isinstance(test, Compare):
-            return test.left
-        where, shows = (
-            self.domain.condition[test.name].where,
-            self.domain.condition[test.name].shows,
-        )
-        name = where.measure if isinstance(where, Equals) else (*shows, *self.domain.measure)[0]
-        return MeasureOf(name=name, **{part: getattr(test, part) for part in Scoped.model_fields})
-
-    def _judged_again(self, frame: Frame, dropped: set[str]) -> Frame:
-        """The frame with its tests judged under its own filters and period."""
-        sieves, frame = frame.sieves, replace(frame, sieves=())
-        for each in sieves:
-            by = tuple(name for name in each.by if name not in dropped)
-            frame = replace(frame, sieves=(*frame.sieves, self._sieve(frame, by, each.tests)))
-        return frame
-
-    def _sieve(self, frame: Frame, by: Names, tests: Sequence[Test]) -> Sieve:
-        frame, sources = replace(frame, by=by, over=(), judged=True), list[LazyKeys]()
-        judges = [self._judge(test, frame, sources) for test in tests]
-        sources = sources or [self.measurer.listed(frame)]
-
-        @cache
-        def passing() -> dict[Key, None]:
-            keys = list(dict.fromkeys(chain.from_iterable(each() for each in sources)))
-            for judge in judges:
-                keys = list(compress(keys, judge(keys)))
-            return dict.fromkeys(keys)
-
-        return Sieve(by, tuple(tests), passing)
-
-    def _judge(self, test: Test, frame: Frame, sources: list[LazyKeys]) -> _Judge:
-        """Adds to `sources` the groups that the test has something to say about."""
-        if isinstance(test, AnyOf):
-            judges = [self._judge(each, frame, sources) for each in test.tests]
-            return lambda keys: map(any, zip(*(judge(keys) for judge in judges), strict=True))
-        if condition := as_condition(test, self.domain):
-            reach = self.domain.reached_by(condition.fact)
-            by = tuple(name for name in frame.by if name in reach or name not in TIME_GRAINS)
-            picked = self.measurer.listed(replace(frame, by=by, picks=(*frame.picks, test)))
-            sources.extend([picked] * (by == frame.by))
-            return lambda keys: map(set(picked()).__contains__, projected(keys, frame.by, by))
-        left = self.column(self._tested_figure(test), frame)
-        sources += left.groups(True)
-        self.compared[repr(test)] = left
-        limits = self._limits(test, frame)
-        holds = COMPARE[test.op] if isinstance(test, Compare) else ne if test.negated else eq
-
-        def judge(keys: Sequence[Key]) -> Iterable[bool]:
-            values = left.values(keys)
-            self.unjudged[repr(left.figure)] = left, values.count(None)
-            pairs = zip(map(_comparable, values), limits(keys), strict=False)
-            return (
-                one is not None and other is not None and holds(one, other) for one, other in pairs
-            )
-
-        return judge
-
-    def _limits(
-        self, test: Holds | Compare, frame: Frame
-    ) -> Callable[[Sequence[Key]], Iterable[Any]]:
-        """What each group's figure is held against."""
-        if isinstance(test, Holds):
-            where = self.domain.condition[test.name].where
-            return lambda _: repeat(where.value if isinstance(where, Equals) else None)
-        if isinstance(limit := test.right, float | int):
-            return lambda _: repeat(limit)
-        # "Above the average" means the average of all the rows, before any test.
-        averaged = any(isinstance(each, Aggregate) for each in inside(limit))
-        right = self.compared[repr(limit)] = self.column(
-            limit, frame.untested() if averaged else frame
-        )
-        return lambda keys: map(_comparable, right.values(keys))
-
 
 def _alike(values: list[Any]) -> list[Any]:
     """Money stays exact, unless it is among floats."""
     return list(map(float, values)) if float in set(map(type, values)) else values
-
-
-def _comparable(value: Any) -> Any:
-    return tidy(float(value)) if isinstance(value, Decimal) else value
 
 
 def percent_change(now: Any, before: Any) -> float | None:
@@ -412,8 +278,4 @@ def _combined(figure: Figure, compute: Callable[..., Any], *parts: Column) -> Co
         return [each for part in parts for each in part.groups(padded)]
 
     period = next((part.period for part in parts if part.period), None)
-    return Column(figure, values, _joined(*(part.by for part in parts)), parts, groups, period)
-
-
-def _joined(*names: Iterable[str]) -> Names:
-    return tuple(dict.fromkeys(chain(*names)))
+    return Column(figure, values, joined(*(part.by for part in parts)), parts, groups, period)

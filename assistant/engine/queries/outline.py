@@ -1,6 +1,7 @@
 """What follows from a query and the declarations alone: its rows, and each figure's type."""
 
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from assistant.engine.core.algebra import (
@@ -116,7 +117,7 @@ def rows_of(query: Query, domain: SemanticModel) -> Names:
                 by += condition.grain or list(own)[:1]
     if not by and (query.rank or not query.figures or isinstance(query.figures[0], _ITEMISED)):
         by += [name for name, keys in query.include.items() if len(keys) > 1]
-    return tuple(dict.fromkeys(by))
+    return joined(by)
 
 
 # Several entities in one filter are shown one by one, unless the figure is about them as a set.
@@ -130,3 +131,7 @@ def listing_fact(names: Collection[str], domain: SemanticModel, first: str = "")
     """
     own = [each.fact for each in domain.records if each.key == first]
     return next((f for f in (*own, *domain.facts) if domain.reach[f].issuperset(names)), None)
+
+
+def joined(*names: Iterable[str]) -> Names:
+    return tuple(dict.fromkeys(chain(*names)))

@@ -18,7 +18,7 @@ def run_query(step: Step, context: ToolContext, abridge: bool = False) -> Result
     """With `abridge`, the result may hold only the start of a long list. Its counts are exact."""
     sheet = Sheet(as_query(step, context.domain), context, abridge)
     reasons = Reasons(sheet) if sheet.query.why else None
-    limits = {part: c.at(()) for part, c in sheet.evaluator.compared.items() if not c.by}
+    limits = {part: c.at(()) for part, c in sheet.evaluator.judging.compared.items() if not c.by}
     phrases = Phrases(context.domain, context.catalogue, context.words, limits)
     reading = Reading(sheet, phrases)
     lacking = reading.check()

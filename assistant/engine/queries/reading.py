@@ -12,6 +12,7 @@ from assistant.engine.core.algebra import (
 from assistant.engine.core.errors import Refusal
 from assistant.engine.core.values import Period
 from assistant.engine.queries import coverage
+from assistant.engine.queries.declarations import Field, Measure
 from assistant.engine.queries.frames import Column
 from assistant.engine.queries.outline import inside
 from assistant.engine.queries.phrases import Phrases
@@ -22,7 +23,7 @@ class Reading:
     def __init__(self, sheet: Sheet, phrases: Phrases) -> None:
         self.sheet, self.phrases = sheet, phrases
         self.query, self.context, self.evaluator = sheet.query, sheet.context, sheet.evaluator
-        columns = [*sheet.columns, *self.evaluator.compared.values()]
+        columns = [*sheet.columns, *self.evaluator.judging.compared.values()]
         # Each period that was read for the query as a whole, with the first figure that used it.
         self.periods: dict[str, str] = {}
         for label, dates in (each for column in columns for each in self._dates(column)):
@@ -101,7 +102,7 @@ class Reading:
         sheet, context = self.sheet, self.context
         figures = [
             each
-            for column in sheet.columns[:1] or self.evaluator.compared.values()
+            for column in sheet.columns[:1] or self.evaluator.judging.compared.values()
             for each in inside(column.figure)
         ]
         measures = sheet.domain.inputs(*(e.name for e in figures if isinstance(e, MeasureOf)))
@@ -118,22 +119,29 @@ class Reading:
         """Notes on the rows that lack an input. If all of them do, there is no answer."""
         sheet, context = self.sheet, self.context
         # A list's usual columns are only shown, so a blank among them leaves no row out.
-        columns = [*sheet.asked, *filter(None, [sheet.ranked]), *self.evaluator.compared.values()]
+        columns = [
+            *sheet.asked,
+            *filter(None, [sheet.ranked]),
+            *self.evaluator.judging.compared.values(),
+        ]
         for column in (*sheet.asked, *filter(None, [sheet.ranked])):
             column.values(sheet.matching[:1] if sheet.by else [()])
         for column in columns:
             for each in inside(column.figure):
                 if isinstance(each, MeasureOf):
-                    values = sheet.domain.inputs(each.name)
+                    values: Sequence[Measure | Field] = sheet.domain.inputs(each.name)
                 elif isinstance(each, FieldOf) and (
                     each is not column.figure or column is sheet.ranked
                 ):
-                    values = [sheet.domain.record[each.record].field[each.name]]  # type: ignore[list-item]
+                    values = [sheet.domain.record[each.record].field[each.name]]
                 else:
                     continue
                 for value in values:
                     found = self.evaluator.scans.lacking(value)
-                    if 0 < found["rows"] == found["missing"] and column is columns[0]:
+                    if 0 < found["rows"] == found["missing"] and column in (
+                        columns[0],
+                        sheet.ranked,
+                    ):
                         label = coverage.input_label(value.name, context)
                         raise Refusal(context.say("gap.all_rows", input=label, about=self.about()))
                     yield coverage.left_out(found["missing"], value.name, context)

@@ -19,7 +19,7 @@ from assistant.engine.core.algebra import (
     Rank,
 )
 from assistant.engine.domain.tools import ToolContext
-from assistant.engine.queries.compiler import is_line
+from assistant.engine.queries.compiler import is_line, with_lines
 from assistant.engine.queries.declarations import TIME_GRAINS, Condition, Record
 from assistant.engine.queries.evaluator import Evaluator
 from assistant.engine.queries.frames import Column, Key, in_key_order, projected
@@ -28,6 +28,7 @@ from assistant.engine.queries.outline import (
     asked_figures,
     entities_of,
     inside,
+    joined,
     rows_of,
     simple_tests,
     type_of,
@@ -48,12 +49,12 @@ class Sheet:
         self.query = query = asked.but(by=by)
         self.rank = None if self._rank_only_cuts() else query.rank
         if condition := self.condition:
-            by = tuple(dict.fromkeys((*condition.grain, *by)))
+            by = joined(condition.grain, by)
         self.evaluator = Evaluator(
             query.but(by=by), context, query.by if asked.by or self.counts else ()
         )
         shown = self._shown(by)
-        self.by = self.evaluator.with_lines(by, shown)
+        self.by = with_lines(by, shown, self.domain)
         self.frame = replace(self.evaluator.frame, by=self.by)
         self.columns = [self.evaluator.column(figure, self.frame) for figure in shown]
         self.asked = self.columns[: len(query.figures)]
@@ -108,6 +109,8 @@ class Sheet:
     def matching(self) -> list[Key]:
         """Every row that passes the tests, in the order for reading when there is no rank."""
         keys = list(self._rows())
+        if not (self.query.figures or self.query.where or self.rank):
+            keys = [key for key in keys if key != (None,)]
         if self.rank and self.groups == self.by:
             return keys
         keys = in_key_order(keys)
@@ -170,10 +173,11 @@ class Sheet:
 
     def _rank_only_cuts(self) -> bool:
         """A rank by a record's own key keeps the start of the list, in its usual order."""
-        figure = self.query.rank and self.query.rank.figure
-        if not isinstance(figure, FieldOf) or self.query.rank.direction == "most":  # type: ignore[union-attr]
+        rank = self.query.rank
+        if not rank or rank.direction == "most" or not isinstance(rank.figure, FieldOf):
             return False
-        return self.domain.record[figure.record].fields[0].name == figure.name
+        record = self.domain.record[rank.figure.record]
+        return record.fields[0].name == rank.figure.name and self.query.by[0] == record.key
 
     def _shown(self, by: Names) -> list[Figure]:
         query = self.query

@@ -55,14 +55,14 @@ class Store:
             self.catalogue = read_catalogue(connection, DOMAIN.dimensions)
 
     @contextmanager
-    def context(self, language="en"):
+    def context(self, language="en", domain=DOMAIN):
         words = Wording(DOMAIN.templates, language)
         with self.database.read() as connection:
-            yield ToolContext(connection, DOMAIN, self.catalogue, words, TODAY, "me", Deadline(60))
+            yield ToolContext(connection, domain, self.catalogue, words, TODAY, "me", Deadline(60))
 
-    def run(self, asked, language="en", **options):
+    def run(self, asked, language="en", domain=DOMAIN, **options):
         validate(asked, DOMAIN)
-        with self.context(language) as context:
+        with self.context(language, domain) as context:
             return run_query(asked, context, **options)
 
     def ask(self, what="", language="en", **parts):
