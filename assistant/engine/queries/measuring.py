@@ -232,7 +232,8 @@ class Measurer:
                     *projected(read(), frame.by, others),
                     *(k for each in rest for k in each()),
                 }
-                pairs = product(found if others else [()], days.in_each(grains, frame.filters))
+                times = replace(days, gaps=None).in_each(grains, frame.filters)
+                pairs = product(found if others else [()], times)
                 return projected((one + other for one, other in pairs), others + grains, frame.by)
 
             return [crossed]
