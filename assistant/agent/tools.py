@@ -71,13 +71,13 @@ def search_documents(
     return Result(status="declined", text=words.say(reason)), found.retrieved
 
 
-def langchain_tools(services: Services) -> list[BaseTool]:
+def langchain_tools(services: Services, user: str | None = None) -> list[BaseTool]:
     """The tools that only read. Each returns text for a model, with the result as its artifact."""
     meanings = "\n".join(f"{name}: {about}" for name, about in glossary(services.domain).items())
 
     def tool(name: str, arguments: type[Arguments]) -> BaseTool:
         def run(**given: Any) -> tuple[str, Json]:
-            turn = Turn(Deadline(services.limits.timeout), services.default_user)
+            turn = Turn(Deadline(services.limits.timeout), user or services.default_user)
             try:
                 result = turn.deadline.run(lambda: _answer(arguments, given, turn, services))
             except Refusal as refusal:

@@ -16,6 +16,7 @@ _COMMANDS = {
     "ui": ("page", "ui", "Serve the chat page. This is the default."),
     "ask": ("chat", "ask", "Answer one message."),
     "chat": ("chat", "chat", "Chat in the terminal, or over JSON lines."),
+    "mcp": ("mcp", "mcp", "Serve an MCP client, on standard input and output."),
     "demo": ("demo", "demo", "List or play scripted conversations."),
     "import": ("data", "import_files", "Load tables from files or folders."),
     "export": ("data", "export", "Write a table or a report as CSV."),
