@@ -1,10 +1,10 @@
 """Times `assistant import` on synthetic sales against a bare csv and sqlite3 load.
 
-    python tests/benchmarks/importing.py 1000000 10000000
+    python tests/benchmarks/importing.py 250000 1000000
 
 Both run as processes of their own, into the same table with the same indexes. The times are CPU
-seconds, start-up and the undo record
-included. It fails if the import takes over 2 times as long, or over 1 GB.
+seconds, start-up and the undo record included. It fails if a million rows or more take over 2
+times as long, or over 1 GB.
 """
 
 import csv
@@ -72,7 +72,8 @@ def compare(rows, folder):
         f"{rows:,} rows: import {seconds:.1f} s, bare {bare:.1f} s, "
         f"ratio {seconds / bare:.2f}, peak {megabytes:.0f} MB"
     )
-    return seconds <= MOST_RATIO * bare and megabytes < MOST_MEGABYTES
+    # With fewer rows, start-up is too much of the time for the ratio to say anything.
+    return (rows < 1_000_000 or seconds <= MOST_RATIO * bare) and megabytes < MOST_MEGABYTES
 
 
 def main(arguments):

@@ -34,8 +34,8 @@ def date_snapshots(steps: Sequence[Step], connection: Connection, today: date) -
     written = {id(step): _written_dates(step.reading) for step in snapshots}
     orders = fitting_orders(text for texts in written.values() for text in texts)
     # By the digest of each file: when it was first read, and the first and last day it stood for.
-    seen, key = {}, "snapshot files"
-    earlier = recall(connection, key)
+    seen = {}
+    earlier = recall(connection, "snapshot files")
     newest = max((last for *_, last in earlier.values()), default="")
     for step in snapshots:
         reading, as_of = step.reading, step.reading.target.as_of or ""
@@ -51,7 +51,7 @@ def date_snapshots(steps: Sequence[Step], connection: Connection, today: date) -
         elif as_of not in reading.fields and last < str(today):
             reading.values[as_of] = last  # Newer files have come since.
         seen[digest] = [at, first, last]
-    remember(connection, key, dict(list((earlier | seen).items())[-_MOST_FILES:]))
+    remember(connection, "snapshot files", dict(list((earlier | seen).items())[-_MOST_FILES:]))
 
 
 def undated_name(reading: Reading) -> str:

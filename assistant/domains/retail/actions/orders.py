@@ -75,12 +75,17 @@ class OrderType:
             connection.execute(insert(table).values(row))
 
     def next_number(self, connection: Connection) -> str:
-        """The next of a series that the shop's own system does not use, and so cannot repeat."""
-        number = self.table.c[self.name]
-        own = connection.scalars(select(number).where(func.upper(number).startswith(self.prefix)))
-        serials = (each[len(self.prefix) :] for each in own)
-        last = max((int(each) for each in serials if each.isdecimal()), default=_FIRST_NUMBER - 1)
-        return f"{self.prefix}{last + 1}"
+        """The next of a series that the shop's own system does not use, and so cannot repeat.
+
+        Orders and transfers count together, so that the digits alone name one of them.
+        """
+        serials = [_FIRST_NUMBER - 1]
+        for kind in (ORDER, TRANSFER):
+            number = kind.table.c[kind.name]
+            own = select(number).where(func.upper(number).startswith(kind.prefix))
+            digits = (each[len(kind.prefix) :] for each in connection.scalars(own))
+            serials += [int(each) for each in digits if each.isdecimal()]
+        return f"{self.prefix}{max(serials) + 1}"
 
 
 ORDER = OrderType(

@@ -38,19 +38,22 @@ def reorder(request: Request, context: ToolContext) -> Result:
         raise Refusal(say("reorder.no_points", about=subject))
     lines, (short, dropped) = _advise(outlook), _short(outlook)
     names = first_few(context, (context.name("product", sku) for sku in dropped), len(dropped))
+    passed_over = say("reorder.discontinued", n=len(dropped), names=names) if dropped else ""
     by_sales = bool(lines) and outlook.sales_tell[short].any()
     computed = int(np.isnan(outlook.set_point).sum()) - unjudged
     notes = context.words.sentences(
         say("reorder.working", days=COVER_DAYS) if by_sales else "",
         say("reorder.working_unsold") if lines and not by_sales else "",
-        say("reorder.discontinued", n=len(dropped), names=names) if dropped else "",
+        passed_over if lines else "",
         say("reorder.computed", n=computed, days=ASSUMED_LEAD_DAYS) if computed else "",
         say("reorder.unjudged", n=unjudged) if unjudged else "",
         outlook.caveats(projected=False),
     )
     if not lines:
         text = say("reorder.none", about=subject)
-        if len(outlook) == 1 and not dropped:
+        if dropped:
+            text = context.words.sentences(say("reorder.none_else", about=subject), passed_over)
+        elif len(outlook) == 1:
             figures = {"available": outlook.available[0], "incoming": outlook.incoming[0]}
             text = say("reorder.not_needed", about=subject, point=outlook.point[0], **figures)
         return Result(text=context.words.sentences(text, notes))

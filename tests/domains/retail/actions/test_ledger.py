@@ -40,7 +40,7 @@ def test_undoing_a_new_order_cancels_it_and_keeps_its_number(store):
     before = store.stock()
     store.do("create_transfer", 5, "AB", product="TEA")
     store.do("create_order", 5, product="TEA", location="A")
-    assert store.do("undo").text.startswith("Undid order APO-1001 of 5 units")
+    assert store.do("undo").text.startswith("Undid order APO-1002 of 5 units")
     assert store.do("undo").text.startswith("Undid transfer ATR-1001 of 5 units")
     assert store.stock() == before
     assert store.rows("select transfer from transfers where cancelled is not null") == [
@@ -48,7 +48,7 @@ def test_undoing_a_new_order_cancels_it_and_keeps_its_number(store):
     ]
     with pytest.raises(Refusal, match="no such change"):
         store.preview("undo")
-    assert store.do("create_transfer", 5, "AB", product="TEA").keys["transfer"] == ["ATR-1002"]
+    assert store.do("create_transfer", 5, "AB", product="TEA").keys["transfer"] == ["ATR-1003"]
 
 
 def test_undoing_a_second_receipt_restores_the_date_of_the_first(store):

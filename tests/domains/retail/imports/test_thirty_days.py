@@ -236,7 +236,7 @@ def test_a_whole_order_file_leaves_the_orders_that_were_made_in_chat(office):
     ("action", "reason"),
     [
         ("correct_count", "the stock row JUG, A has changed"),
-        ("create_order", "the purchase_orders row APO-1001, 1 needs JUG"),
+        ("create_order", "the purchase_orders row APO-1002, 1 needs JUG"),
     ],
 )
 def test_undo_is_refused_only_when_later_work_rests_on_the_import(office, action, reason):

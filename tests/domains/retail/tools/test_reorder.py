@@ -56,3 +56,19 @@ def test_with_no_points_and_no_sales_nothing_can_be_advised(shop):
     shop.stock("TEA", "A", 0)
     with pytest.raises(Refusal, match="no reorder points"):
         shop.ask("reorder")
+
+
+def test_a_discontinued_product_is_named_and_not_ordered(shop):
+    shop.add("products", sku="OLD", name="Wick", discontinued="yes")
+    shop.stock("OLD", "A", 0, point=5)
+    expected = "There is nothing to order. Wick is low but discontinued, and so not reordered."
+    assert shop.ask("reorder").text.startswith(expected)
+
+
+def test_a_product_with_no_sales_gets_one_quantity_alone_and_in_a_list(shop):
+    shop.stock("TEA", "A", 900, point=5, sells=3)
+    shop.stock("MOP", "A", 0, point=9)
+    shop.stock("MOP", "B", 0, point=9)
+    assert [row["quantity"] for row in shop.export("reorder")] == [10, 18]
+    alone = (shop.ask("reorder", product="MOP", location=each).suggestion for each in "AB")
+    assert [order.quantity for order in alone] == [10, 18]
