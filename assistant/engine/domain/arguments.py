@@ -37,10 +37,10 @@ from assistant.engine.queries.declarations import TIME_GRAINS
 # Fixed replies that tell of a proposal, which only code knows about.
 CODE_ONLY = ("dropped", "nothing_pending")
 _FIGURES = (
-    "The one asked for first. A measure, record.field, a - b, a / b, count(dimension), "
-    "share(a,dimension), "
+    "The one asked for first, or none to list by. A measure, record.field, a - b, a / b, "
+    "count(dimension), share(a,dimension), "
     "change(a,previous|year|period,percent|amount), sum|mean|median|min|max(a,dimension). "
-    "Own filters: a[dimension=key,period=..], or a[dimension=*] to lift one"
+    "Own filters: a[dimension=key,period=..], or a[dimension=*] to lift the query's"
 )
 _WHERE = "All must hold. [not] condition, condition[own filters], a > number, a <= b, x or y"
 _DAY_FILTERS = ("weekpart(weekend|weekdays)", "weekday(0 is Monday)")

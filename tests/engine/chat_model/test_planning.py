@@ -186,3 +186,9 @@ def test_a_late_summary_does_not_bring_back_an_erased_thread(chat):
     written.set()
     chat.runner.background.wait()
     assert chat.state == {}
+
+
+def test_a_query_with_no_figure_lists_the_names(chat):
+    others = calls("query", by=["branch"], filters=["branch!=CEN"])
+    reply = chat.say("which branches are there besides Central", others)
+    assert sorted(row[0] for row in reply.tables[0].rows) == ["Hilltop", "Riverside"]
