@@ -19,6 +19,8 @@ from assistant.engine.knowledge.vectors import Vectors
 
 _NEIGHBOURS = 80
 _CANDIDATES = 8
+# Among fewer lines than this, none can stand out by meaning, so words alone decide.
+_LEAST_LINES = 4
 # What a term counts for when it is only in the background.
 _BACKGROUND = 0.6
 
@@ -72,7 +74,7 @@ class Ranker:
         """How far each line stands out by meaning. Any embedder's cosines come to one scale."""
         vectors = self._vectors
         near = vectors.nearest(self._texts, question.text, _NEIGHBOURS, deadline) if vectors else {}
-        if not near:
+        if len(near) < _LEAST_LINES:
             return None
         cosines = np.array(list(near.values()))
         similarity = np.zeros(len(self._texts))
