@@ -83,12 +83,13 @@ class SalesHistory:
         return Demand.joined(parts)
 
     def daily_demand(self, series: Indexes, count: int) -> Floats:
-        """The plain 28-day mean, net of returns, that days of cover is defined by."""
+        """The plain mean of recent days, net of returns, that days of cover is defined by."""
         end = self.period.end if self.lags else self.context.today - timedelta(1)
         days = (end - self.period.start).days + 1
-        recent = (self.day >= days - DEMAND_DAYS) & (series >= 0)
+        window = self.context.domain.day_limits["demand"]
+        recent = (self.day >= days - window) & (series >= 0)
         unknown, gap = self._unknown(series, count, days)
-        known = np.maximum((~unknown[:, -DEMAND_DAYS:]).sum(axis=1), 1)
+        known = np.maximum((~unknown[:, -window:]).sum(axis=1), 1)
         demand: Floats = np.bincount(series[recent], self.units[recent], count) / known[gap]
         return demand
 
