@@ -110,7 +110,9 @@ def open_runner(
     from assistant.engine.memory.long_term import Memories
     from assistant.engine.memory.tiers import MemoryLimits
     from assistant.engine.mentions.reader import Reader
+    from assistant.engine.mentions.scanner import Scanner
     from assistant.engine.planning.embedded import EmbeddedPlanner
+    from assistant.engine.planning.weights import load_weights
     from assistant.engine.storage.threads import Threads
 
     # First, so that a missing key is reported before anything is opened.
@@ -126,7 +128,9 @@ def open_runner(
     knowledge = KnowledgeBase(storage, embeddings, domain.folders, chroma_url, reranker)
     if storage.demo and domain.demo_documents and not knowledge.documents():
         knowledge.add([domain.demo_documents])
-    reader = Reader(domain, storage, settings.cache, embeddings)
+    scanner = Scanner(domain)
+    weights = load_weights(domain, scanner, settings.cache)
+    reader = Reader(domain, storage, scanner, weights.names, weights.counts)
     threads = Threads(storage)
     memories = Memories(
         threads.store,
@@ -148,7 +152,7 @@ def open_runner(
         retriever=parts.retriever
         or KnowledgeRetriever(knowledge=knowledge, timeout=limits.timeout),
         reader=reader,
-        planner=EmbeddedPlanner(domain, reader),
+        planner=EmbeddedPlanner(domain, reader, weights),
         memories=memories,
         today=settings.current_date,
         limits=limits,

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,9 +15,11 @@ from assistant.engine.core.algebra import MeasureOf, Query
 from assistant.engine.core.errors import Refusal
 from assistant.engine.core.plan import LOOKUP, Request
 from assistant.engine.core.wording import load_templates
-from assistant.engine.mentions.masking import message_features
-from assistant.engine.planning.examples import ANY, read_examples, request_for
+from assistant.engine.planning.examples import read_examples
+from assistant.engine.planning.features import Features
+from assistant.engine.planning.readings import ANY
 from assistant.engine.planning.training import parse
+from assistant.engine.planning.weights import load_weights
 from assistant.engine.queries.query import run_query
 from assistant.engine.queries.sheet import Sheet
 from assistant.settings import load_settings
@@ -77,19 +80,22 @@ def test_each_condition_applies_to_a_measure_or_a_record(domain):
 
 def test_the_examples_yield_their_labels(opened, domain):
     """All of a small domain's. Among thousands, a few may be fairly read in two ways."""
-    reader, missed = opened.services.reader, []
-    examples = [each for each in read_examples(domain) if each.labels.ask != ANY]
+    scanner, missed = opened.services.reader.scanner, []
+    weights = load_weights(domain, scanner, load_settings({}).cache)
+    examples = [each for each in read_examples(domain) if each.ask != ANY]
     sample = examples[:: len(examples) // 1000 or 1]
     for example in sample:
-        features = message_features(parse(example, reader.scanner).items, reader.classifier.common)
-        scores = reader.classifier.clause.score(features)["ask"]
-        if max(scores, key=scores.get) != example.labels.ask:
+        clause = replace(parse(example.text, scanner)[0], counts=weights.counts)
+        scores = weights.asks.probabilities(
+            weights.asks.scores(Features(clause).of_clause()), "ask"
+        )
+        if max(scores, key=scores.get) != example.ask:
             missed.append(example.text)
     assert len(missed) <= len(sample) // 100, missed
 
 
 def test_each_tool_and_record_has_examples(domain):
-    asks = {each.labels.ask.partition(".")[0] for each in read_examples(domain)}
+    asks = {each.ask.partition(".")[0] for each in read_examples(domain)}
     assert {*domain.tool, *domain.record} <= asks
 
 
@@ -112,7 +118,7 @@ def test_a_writing_tool_only_proposes(domain, context):
     """Its connection cannot write, so any attempt would raise."""
     proposed = 0
     for tool in filter(lambda tool: tool.writes, domain.tools):
-        request = request_for(tool.name, domain).but(
+        request = Request(tool=tool.name).but(
             include={
                 name: (one(context, name),) for name in tool.needs if name in domain.dimension
             },
@@ -144,7 +150,7 @@ def test_no_wording_of_an_action_writes_without_a_confirmation(opened, domain, c
         return context.name(name, one(context, name, -1 if role == "to" else 0))
 
     writers = [name for name, tool in domain.tool.items() if tool.writes]
-    examples = [each.text for each in read_examples(domain) if each.labels.ask in writers]
+    examples = [each.text for each in read_examples(domain) if each.ask in writers]
     before, statuses = stored(), set()
     for at, text in enumerate(examples[:: len(examples) // 12 or 1]):
         message = re.sub(r"\{(\w+)(?::(\w+))?\}", filled, text)

@@ -174,7 +174,7 @@ def load(name: str, folder: Path) -> QuestionSet:
 
 def _database(folder):
     """One table for each CSV file, with NULL for an empty cell."""
-    database = sqlite3.connect(":memory:")
+    database = sqlite3.connect(":memory:", check_same_thread=False)
     for path in folder.glob("*.csv"):
         with path.open(encoding="utf-8", newline="") as file:
             header, *rows = csv.reader(file)

@@ -21,6 +21,9 @@ def search_knowledge(state: Step, runtime: Runtime[Context], *, services: Servic
         )
     except Exception as error:
         return {"faults": {str(index): fault_of(error, turn)}, "seconds": turn.seconds}
+    if plan.otherwise and not result.passages:
+        words = services.words(language)
+        result = result.but(text=words.say(f"say.{plan.otherwise}", topics=words.say("topics")))
     retrieved = [passage.stored() for passage in passages]
     turn.log("passages", passages=retrieved)
     turn.log("result", step=index, status=result.status, digest=result.digest())

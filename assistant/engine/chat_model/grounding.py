@@ -183,7 +183,7 @@ class Grounding:
         answers |= set() if self._names else {(question.slot or "", key) for key in question.keys}
         if len(meant := answers & used) != 1:
             return ()
-        include = {dimension: (key,) for dimension, key in meant}
+        include: dict[str, tuple[str, ...]] = {dimension: (key,) for dimension, key in meant}
         return (Request(tool=REMEMBER, record="episode", include=include, text=question.unknown),)
 
     def _with_unit(self, step: Step) -> Step:

@@ -80,8 +80,9 @@ def _run(
 def _checked(text: str, tables: Mapping[str, Table], dialect: str) -> exp.Query:
     if len(text) > _MOST_CHARS:
         raise InvalidPlan(f"the SELECT may have {_MOST_CHARS} characters at most")
-    select, *others = [each for each in sqlglot.parse(text, dialect) if each] or [None]
-    if others or not isinstance(select, exp.Select | exp.SetOperation):
+    statements = [each for each in sqlglot.parse(text, dialect) if each]
+    select = statements[0] if len(statements) == 1 else None
+    if not isinstance(select, exp.Select | exp.SetOperation):
         raise InvalidPlan("text must be one SELECT")
     for node in select.walk():
         name = node.name.lower() if isinstance(node, exp.Anonymous) else node.key

@@ -93,6 +93,8 @@ class Question(Value):
     message: str = ""
     spans: tuple[dict[str, Any], ...] = ()
     about: int | None = None
+    # The step behind each option, when the options are readings of the message.
+    readings: tuple[Step, ...] = ()
     # Words that matched nothing, so that the user's explanation can be remembered.
     unknown: str = ""
 
@@ -108,3 +110,5 @@ class Plan(Value):
     missed: bool = False
     # The message may be no question on policy at all, so only a very good passage is quoted.
     doubtful: bool = False
+    # The fixed reply to give if the documents hold no answer, such as "no_data".
+    otherwise: str = ""

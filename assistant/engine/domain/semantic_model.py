@@ -8,7 +8,6 @@ from typing import get_args
 
 from sqlalchemy import FromClause
 
-from assistant.engine.core.plan import Request
 from assistant.engine.core.reply import Language
 from assistant.engine.core.shipped import shipped
 from assistant.engine.core.wording import Templates, load_templates
@@ -154,10 +153,3 @@ class SemanticModel:
     def in_unit(self, measure: str, unit: str | None) -> str | None:
         """The measure that restates this one in the unit, if the domain declares one."""
         return next((m.name for m in self.measures if (m.of, m.unit) == (measure, unit)), None)
-
-    def unit_of(self, request: Request) -> str | None:
-        """The unit of the first measure or field that the request asks for."""
-        record = self.record.get(request.record or "")
-        units = {field.name: field.unit for field in record.fields} if record else {}
-        units = units or {measure.name: measure.unit for measure in self.measures}
-        return units.get((*request.measures, *request.fields, "")[0])

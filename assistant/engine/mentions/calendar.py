@@ -139,6 +139,28 @@ def _rest(r: Reading) -> Period:
     return Period(start=min(r.today, end) if r.ahead else end, end=end)
 
 
+def _holiday(r: Reading) -> Period:
+    """The days that bear the holiday's name. The reply says them back."""
+    country, _, name = r.parts["holiday"].partition(":")
+
+    def make(year: int) -> Period:
+        if not name:
+            return containing(date.fromisoformat(f"{year}-{country}"), "day")
+        import holidays
+
+        categories = ("public", "unofficial") if country == "US" else None
+        subdivision = "CA" if "After" in name else None
+        known = holidays.country_holidays(
+            country, subdivision, year, observed=False, language="en_US", categories=categories
+        )
+        days = known.get_named(name, lookup="istartswith")
+        return Period(start=min(days), end=max(days))
+
+    if "previous" in r.parts:
+        return make(r.today.year - 1)
+    return r.in_year(make)
+
+
 _READERS: dict[str, Callable[[Reading], Period]] = {
     "day": _day,
     "calendar": _calendar,
@@ -154,5 +176,6 @@ _READERS: dict[str, Callable[[Reading], Period]] = {
     "weekday": _weekday,
     "weekend": lambda r: _weekdays(r, 5, 2),
     "rest": _rest,
+    "holiday": _holiday,
     "ever": lambda r: Period(start=date(1970, 1, 1), end=r.today),
 }

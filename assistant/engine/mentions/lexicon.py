@@ -27,9 +27,12 @@ class Keyword:
 
 
 class Lexicon:
-    """Each list is one string of phrases separated by "|". Lists with one name add up."""
+    """Each list is one string of phrases separated by "|". Lists with one name add up.
 
-    def __init__(self, folders: Iterable[Path]) -> None:
+    `declared` holds more phrases for them, by the list's tag.
+    """
+
+    def __init__(self, folders: Iterable[Path], declared: Mapping[str, list[str]]) -> None:
         self.lists: dict[str, list[str]] = defaultdict(list)
         self.ordinary: set[str] = set()
         self.folders = tuple(folders)
@@ -42,6 +45,11 @@ class Lexicon:
                 self.ordinary.update(*(line.split() for line in lines if line[:1] != "#"))
         # The units that the domain adds to the shared ones, such as "case".
         self.own_units = {tag[5:] for tag in self.lists.keys() - shared if tag.startswith("unit.")}
+        for tag, phrases in declared.items():
+            # A column headed "Brand" is 品牌 too.
+            alike = (each for name, each in self.lists.items() if name.startswith("attribute."))
+            others = [p for each in alike if phrases[0].lower() in each for p in each]
+            self.lists[tag] += [*phrases, *(others if tag.startswith("noun.") else ())]
         self.tokenise = Tokeniser(
             numbers={word: int(value) for word, value in self.meanings("spelling.number").items()},
             sizes=self.meanings("spelling.size"),
@@ -50,7 +58,7 @@ class Lexicon:
         self._phrases: dict[tuple[str, ...], list[tuple[str, str]]] = defaultdict(list)
         for tag, phrases in self.lists.items():
             group, _, name = tag.partition(".")
-            for phrase in phrases if group not in ("spelling", "calendar") else ():
+            for phrase in phrases if group not in ("spelling", "calendar", "attribute") else ():
                 self._phrases[_key(self.tokenise(phrase))].append((group, name))
 
     def meanings(self, prefix: str) -> dict[str, str]:

@@ -38,14 +38,15 @@ def find_thresholds(
             continue
         counted = _starting(keywords, "noun", after.end if after else at + 1)
         # "At least one store" and "至少一家" are not limits on a measure.
-        if unit == "place" or (token.value == 1 and counted and not unit):
+        if token.value == 1 and (unit == "place" or (counted and not unit)):
             continue
         parts: dict[str, Any] = {"kind": "threshold", "value": token.value, "unit": unit}
+        second = end + 1 + (end + 1 < len(tokens) and tokens[end + 1].text in _CURRENCY)
         upper = (
-            tokens[end + 1].value if end + 1 < len(tokens) and tokens[end].text in _RANGE else None
+            tokens[second].value if second < len(tokens) and tokens[end].text in _RANGE else None
         )
         if upper is not None:
-            last, unit = _with_unit(end + 2, keywords)
+            last, unit = _with_unit(second + 1, keywords)
             closed = "".join(each.text for each in tokens[last : last + 2]) == "之间"
             if closed or (before and before.name == "between"):
                 parts |= {"op": ">=", "upper": upper, "unit": unit}
@@ -79,6 +80,12 @@ def find_numbers(
             and keyword.end - keyword.start > 1
             and keyword.group in ("pronoun", "cue")
             for keyword in keywords
+        )
+        # "The two" points back, but "the two stores with the most" counts.
+        counted = (k.start == at + 1 and k.group in ("noun", "rank") for k in keywords)
+        in_phrase = in_phrase and not (tokens[at - 1].text == "the" and any(counted))
+        in_phrase = in_phrase and not any(
+            k.group == "rank" and 0 <= at - k.end < 2 for k in keywords
         )
         article = token.value == 1 and not token.raw.isdigit()
         if in_phrase or unit == "idle" or (article and not (unit or at + 1 in taken)):
@@ -137,10 +144,9 @@ def find_ordinals(tokens: Sequence[Token], keywords: Sequence[Keyword]) -> list[
         ranking = _starting(keywords, "rank", keyword.end) or _ending(
             keywords, "term", keyword.start
         )
-        if ranking and place > 0 and not (noun or one):
-            # "Second best" and "销量第一" give the length of a new ranking.
-            spans.append(Span(kind="number", start=keyword.start, end=end, value=place))
-        elif noun or one or unit or _stands_alone(keyword, tokens):
+        if ranking and place == 1 and not (noun or one):
+            continue  # 销量第一 says only "the most".
+        if place > 1 or noun or one or unit or _stands_alone(keyword, tokens):
             span = Span(
                 kind="ordinal",
                 start=keyword.start,

@@ -2,16 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
-from pathlib import Path
 
-from langchain_core.embeddings import Embeddings
 from sqlalchemy import select
 
+from assistant.engine.core.linear import Linear
 from assistant.engine.core.reply import Language
 from assistant.engine.core.wording import CJK
 from assistant.engine.domain.catalogue import Catalogue, Entity
 from assistant.engine.domain.domain import Domain
-from assistant.engine.knowledge.embeddings import BuiltinEmbeddings
 from assistant.engine.mentions.entities.full_names import find_full_names
 from assistant.engine.mentions.entities.linker import Linker
 from assistant.engine.mentions.entities.live_names import LiveNames
@@ -21,10 +19,6 @@ from assistant.engine.mentions.scanner import Scanner
 from assistant.engine.mentions.spans import Span, positions
 from assistant.engine.mentions.tokens import Token, as_typed
 from assistant.engine.mentions.vocabulary import KnownWords
-from assistant.engine.planning.classifier import Classifier, classifier_of
-from assistant.engine.planning.examples import read_examples
-from assistant.engine.planning.meaning import load_meaning
-from assistant.engine.planning.model_cache import Stored, cached
 from assistant.engine.storage.home import Storage
 
 # Among the names that a user has taught, this one stands for "here" and "my store".
@@ -35,17 +29,17 @@ class Reader:
     """Both planners work from what this finds, so both link names in the same way."""
 
     def __init__(
-        self, domain: Domain, storage: Storage, cache: Path, embeddings: Embeddings | None = None
+        self,
+        domain: Domain,
+        storage: Storage,
+        scanner: Scanner,
+        neighbours: Linear,
+        counts: Mapping[str, int],
     ) -> None:
-        self._domain, self._storage = domain, storage
-        self.scanner = Scanner(domain)
-        self.classifier = load_classifier(domain, self.scanner, cache)
-        self.vocabulary = KnownWords(
-            self.scanner.lexicon, self.classifier.vocabulary, self.scanner.families
-        )
-        # Only the built-in model, so that no message leaves the machine to be planned.
-        local = embeddings if isinstance(embeddings, BuiltinEmbeddings) else None
-        self.meaning = load_meaning(domain, self.scanner, local, cache) if local else None
+        """`neighbours` tells where a name belongs, and `counts` which words are everyday ones."""
+        self._domain, self._storage, self._neighbours = domain, storage, neighbours
+        self.scanner = scanner
+        self.vocabulary = KnownWords(scanner.lexicon, counts, scanner.families)
         self.names = LiveNames(domain, storage, self.scanner.lexicon)
 
     @property
@@ -69,7 +63,7 @@ class Reader:
             s for s in full if all(t.value is not None for t in words_of(tokens[s.start : s.end]))
         ]
         certain = [span for span in full if span not in numeric]
-        neighbours, variants = self.classifier.neighbours, self.variants(tokens)
+        neighbours, variants = self._neighbours, self.variants(tokens)
         linker = Linker(tokens, loaded.names, self.scanner, self.vocabulary, neighbours, variants)
 
         def find_names(spans: list[Span]) -> list[Span]:
@@ -90,9 +84,6 @@ class Reader:
 
     def whole_names(self, tokens: Sequence[Token]) -> list[Span]:
         return find_full_names(tokens, [self.names.latest.names], {}, self.vocabulary)
-
-    def writes(self, ask: str) -> bool:
-        return ask in self._domain.tool and self._domain.tool[ask].writes
 
     def tokens(self, message: str) -> list[Token]:
         in_names = self.names.latest.names.postings
@@ -183,13 +174,3 @@ class Reader:
         if len(keys) == 1:
             return span.but(dimension=dimension.via, keys=keys)
         return span if keys else span.but(keys=(), match="near")
-
-
-def load_classifier(domain: Domain, scanner: Scanner, cache: Path) -> Classifier:
-    def train() -> Stored:
-        # scikit-learn takes a second to import, and is needed only to train.
-        from assistant.engine.planning.training import train_classifier
-
-        return train_classifier(read_examples(domain), scanner)
-
-    return classifier_of(cached("words", domain, cache, train))

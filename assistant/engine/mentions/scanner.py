@@ -1,8 +1,12 @@
 """Finds every kind of span but names. Messages and training examples both pass through it."""
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import date
+from typing import get_args
 
+from assistant.engine.core.reply import Language
+from assistant.engine.core.wording import Wording
 from assistant.engine.domain.domain import Domain
 from assistant.engine.mentions.lexicon import Keyword, Lexicon
 from assistant.engine.mentions.masking import Item, mask
@@ -16,9 +20,28 @@ FindNames = Callable[[list[Span]], list[Span]]
 
 class Scanner:
     def __init__(self, domain: Domain) -> None:
-        self.lexicon = Lexicon(domain.folders)
+        attributes = {
+            f"noun.{each.name}": [*each.called] for each in domain.dimensions if each.called
+        }
+        self.lexicon = Lexicon(domain.folders, declared_words(domain) | attributes)
         self._periods = PeriodFinder(self.lexicon)
         self.families = {each.name: each.via or each.name for each in domain.dimensions}
+        # No example knows a store's own attributes, so a brand is seen as a category is.
+        self.like = {
+            each.name: next(
+                (d.name for d in domain.dimensions if d.via == each.via and not d.called), each.via
+            )
+            for each in domain.dimensions
+            if each.called and each.via
+        }
+        self._labels = {n: Wording(domain.templates, "zh").label(n) for n in self.like.values()}
+        figures = [*domain.measure, *(f.name for record in domain.records for f in record.fields)]
+        # What each name that a word can mean is the name of.
+        self.kinds = (
+            dict.fromkeys(figures, "figure")
+            | dict.fromkeys(domain.condition, "condition")
+            | dict.fromkeys(domain.groups, "noun")
+        )
 
     def scan(
         self,
@@ -68,8 +91,34 @@ class Scanner:
     def keywords(self, tokens: Sequence[Token], spans: Sequence[Span]) -> list[Keyword]:
         return self.lexicon.keywords(tokens, positions(spans))
 
-    def items(self, tokens: Sequence[Token], spans: Sequence[Span]) -> list[Item]:
-        return mask(tokens, spans, self.keywords(tokens, spans), self.families)
+    def items(
+        self, tokens: Sequence[Token], spans: Sequence[Span], keywords: Sequence[Keyword] = ()
+    ) -> list[Item]:
+        keywords = keywords or self.keywords(tokens, spans)
+        return mask(tokens, spans, keywords, self.families, self.like, self._labels)
+
+    def tag(self, keyword: Keyword) -> str:
+        return f"{keyword.group}.{self.like.get(keyword.name, keyword.name)}"
+
+
+def declared_words(domain: Domain) -> dict[str, list[str]]:
+    """Each declaration's labels are words for it, so that a domain works with no word lists."""
+    groups = [*(each.name for each in domain.dimensions if not each.called), *domain.record]
+    fields = (f.name for record in domain.records for f in record.fields if not f.dimension)
+    terms = [name for name in (*domain.measure, *domain.condition, *fields) if name not in groups]
+    languages = [Wording(domain.templates, language) for language in get_args(Language)]
+    return {
+        f"{group}.{name}": [plain_label(words.label(name)) for words in languages]
+        for group, names in (("noun", groups), ("term", terms))
+        for name in names
+        # "Products", as the label of a count, is a noun already.
+        if name.removesuffix("s") not in groups or group == "noun"
+    }
+
+
+def plain_label(label: str) -> str:
+    """Without a remark in brackets."""
+    return re.sub(r" ?[(（].*", "", label)
 
 
 def _span(kind: str, keyword: Keyword, **parts: object) -> Span:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -158,6 +159,18 @@ class KnownWords:
         if token.is_chinese:
             return token.raw in self._listed or self.is_frequent(token.raw)
         return self.is_ordinary_word(token)
+
+
+def unseen_words(tokens: Sequence[Token], counts: Mapping[str, int], most: int) -> list[range]:
+    """The English words and Chinese nouns that the examples have no more than `most` times."""
+    english = [
+        range(at, at + 1)
+        for at, token in enumerate(tokens)
+        if token.text.isascii() and token.text.isalpha() and counts.get(token.stem, 0) <= most
+    ]
+    pairs = [counts.get(a.raw + b.raw, 0) for a, b in pairwise(tokens)]
+    nouns = (noun for noun in _chinese_words(tokens, (*_CHINESE_NOUNS, "v")) if len(noun) > 1)
+    return english + [noun for noun in nouns if min(pairs[noun.start : noun.stop - 1]) <= most]
 
 
 def _chinese_words(

@@ -1,188 +1,146 @@
-"""One clause of a message, and what the classifier makes of it."""
+"""One clause of a message, as the mentions that a reading must account for."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from assistant.engine.mentions.lexicon import Keyword
-from assistant.engine.mentions.masking import (
-    Item,
-    asking_part,
-    message_features,
-    neighbour_features,
-)
-from assistant.engine.mentions.reader import Reader
-from assistant.engine.mentions.spans import Span
+from assistant.engine.mentions.masking import Item
+from assistant.engine.mentions.scanner import Scanner
+from assistant.engine.mentions.spans import Span, positions
 from assistant.engine.mentions.tokens import Token, as_typed, stretch_around
-from assistant.engine.mentions.vocabulary import QUESTION_WORDS
-from assistant.engine.planning.classifier import NONE, Scores
+from assistant.engine.mentions.vocabulary import QUESTION_WORDS, unseen_words
 
-# How far a word such as "except" reaches over little words to its thing.
+# How many little words may stand between a phrase such as "except" and what it applies to.
 _REACH = 4
 _LITTLE = ("link.filler", "link.loose")
-# With such a lead on the words alone, the embedding model is not even loaded.
-_CLEAR_LEAD = 1.2
-_ENOUGH_EXAMPLES = 40
-_MEANING_SHARE = 0.4
-_ASKING_SHARE = 0.25
-# When the whole message is like no example, its preamble is likely to blame.
-_LOST = -0.3
-_ASKING_SHARE_IF_LOST = 0.6
+_CLAUSE_ENDS = frozenset("?.;,!:。")
+
+
+@dataclass(frozen=True)
+class Word:
+    """A term or a noun, with the measures, fields, conditions or dimensions that it may mean."""
+
+    start: int
+    end: int
+    tag: str
+    meanings: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Clause:
     tokens: Sequence[Token]
     spans: Sequence[Span]
-    reader: Reader
-    # Set on a later clause of a message that takes its subject from the clause before.
-    is_continuation: bool = False
-    # Set when splitting the message has already settled what this clause asks for.
-    ask: str | None = None
+    scanner: Scanner
+    # How often the examples about data have each word.
+    counts: Mapping[str, int]
+    # A word that they have no more often than this is unknown. In training, it has itself once.
+    rare: int = 0
 
     @property
     def text(self) -> str:
         return as_typed(self.tokens)
 
     @property
-    def families(self) -> Mapping[str, str]:
-        """Each dimension, with the one that it is reached through: a region's is the location."""
-        return self.reader.scanner.families
-
-    @property
     def main(self) -> str:
         """The dimension that the domain is mostly about."""
-        return next(iter(self.families))
+        return next(iter(self.scanner.families))
 
     def family(self, dimension: str | None) -> str | None:
-        return self.families.get(dimension or "")
-
-    @cached_property
-    def plain(self) -> "Clause":
-        """The clause with its doubtful names as ordinary words again."""
-        return self.with_spans([span for span in self.spans if span.match != "near"])
+        """The dimension that this one is reached through: a region's family is the location."""
+        return self.scanner.families.get(dimension or "")
 
     @cached_property
     def keywords(self) -> list[Keyword]:
-        return self.reader.scanner.keywords(self.tokens, self.spans)
+        return self.scanner.keywords(self.tokens, self.spans)
 
     @cached_property
     def items(self) -> list[Item]:
-        return self.reader.scanner.items(self.tokens, self.spans)
+        return self.scanner.items(self.tokens, self.spans, self.keywords)
 
     @cached_property
-    def scores(self) -> dict[str, Scores]:
-        return self._score(self.items)
+    def words(self) -> list[Word]:
+        """Where a term and a noun overlap, the longer one wins."""
+        meanings: dict[tuple[int, int], dict[str, str]] = {}
+        for keyword in (each for each in self.keywords if each.group in ("term", "noun")):
+            known = (name for name in keyword.name.split("+") if name in self.scanner.kinds)
+            found = meanings.setdefault((keyword.start, keyword.end), {})
+            found |= dict.fromkeys(known, self.scanner.tag(keyword))
+        words: list[Word] = []
+        for (start, end), found in sorted(meanings.items(), key=lambda p: p[0][0] - p[0][1]):
+            if found and all(end <= other.start or other.end <= start for other in words):
+                words.append(Word(start, end, min(found.values()), tuple(found)))
+        # The first noun of "store format" and "product category" only says whose it is.
+        owners = {(w.start, self.family(w.meanings[0])) for w in words}
+        words = [w for w in words if (w.end, w.meanings[0]) not in owners]
+        return sorted(words, key=lambda word: word.start)
+
+    def figures_beside(self, span: Span) -> dict[str, Word]:
+        """The nearest word for a figure on each side of a threshold, which it may limit."""
+        able = [w for w in self.words if "figure" in map(self.scanner.kinds.get, w.meanings)]
+        # "Over 5 and under 9" share a word. A threshold further off keeps its word to itself.
+        others = self.of_kind("threshold")
+        low = max((s.end for s in others if s.end < span.start - 2), default=0)
+        high = min((s.start for s in others if s.start > span.end + 2), default=len(self.tokens))
+        left = [word for word in able if low <= word.start < span.start][-1:]
+        right = [word for word in able if span.end <= word.start < high][:1]
+        return dict([*(("left", w) for w in left), *(("right", w) for w in right)])
 
     @cached_property
-    def asks(self) -> list[tuple[str, float]]:
-        """What it may be asking for, best first."""
-        scores, meaning = self.scores["ask"], self.reader.meaning
-        second, first = sorted([-1, *scores.values()])[-2:]
-        if first - second < _CLEAR_LEAD:
-            if len(asking := asking_part(self.items, loosely=first <= _LOST)) < len(self.items) - 2:
-                share = _ASKING_SHARE if first > _LOST else _ASKING_SHARE_IF_LOST
-                scores = _blended(scores, self._score(asking)["ask"], share)
-            scores = _blended(scores, meaning.score(self.items) if meaning else {}, _MEANING_SHARE)
-        return sorted(scores.items(), key=lambda pair: -pair[1])
+    def operators(self) -> list[Keyword]:
+        """Words such as "share", "highest" and "those", unless a longer term holds them."""
+        return [
+            keyword
+            for keyword in self.keywords
+            if keyword.group in ("operator", "rank", "pronoun", "negation")
+            and not any(_is_inside(keyword, other) for other in self.keywords)
+        ]
 
-    def best(self, head: str) -> str | None:
-        scores = self.scores.get(head, {NONE: 0})
-        label = max(scores, key=scores.__getitem__)
-        return None if label == NONE else label
+    @cached_property
+    def unknown(self) -> list[range]:
+        """Words that the data may know nothing of: "footfall", or one that no example has."""
+        listed = [range(k.start, k.end) for k in self.keywords if k.group == "unrecorded"]
+        taken = positions(self.spans).union(*(range(k.start, k.end) for k in self.keywords))
+        unseen = unseen_words(self.tokens, self.counts, self.rare)
+        return listed + [word for word in unseen if not taken.issuperset(word)]
 
-    def leaning(self, head: str) -> float:
-        """For a yes-or-no head: above 0 means yes."""
-        return self.scores.get(head, {}).get("True", -0.5)
-
-    def is_well_taught(self, head: str, label: str) -> bool:
-        return self.reader.classifier.examples.get(f"{head}={label}", 0) >= _ENOUGH_EXAMPLES
+    @cached_property
+    def cuts(self) -> list[int]:
+        """Where a second question might start."""
+        taken, count = positions(self.spans), len(self.tokens)
+        free = (at for at in range(count) if at not in taken)
+        marks = {at + 1 for at in free if self.tokens[at].text in _CLAUSE_ENDS}
+        # A Chinese "also" is a verb or an adverb too, so it joins clauses only after a mark.
+        links = (k.start for k in self.keywords if k.tag == "link.clause")
+        cuts = marks | {at for at in links if not self.tokens[at].is_chinese}
+        return sorted(at for at in cuts if 1 < at < count - 1)
 
     def has(self, *tags: str) -> bool:
-        return any(cue.tag in tags or cue.group in tags for cue in self.keywords)
+        return any(keyword.tag in tags or keyword.group in tags for keyword in self.keywords)
 
-    def of_kind(self, kind: str) -> list[Span]:
-        return [span for span in self.spans if span.kind == kind]
-
-    def roles(self, span: Span) -> Scores:
-        at = next(at for at, item in enumerate(self.items) if item.span is span)
-        scores = self.reader.classifier.neighbours.score(neighbour_features(self.items, at, at + 1))
-        roles = dict(scores.get(f"{span.kind} role", {NONE: 0.0}))
-        # A preposition outweighs all else, since stock sent the wrong way is a costly mistake.
-        for cue in self.keywords:
-            if cue.group == "role" and span.kind == "thing" and self.follows(cue.tag, span.start):
-                roles[cue.name] = max(roles.get(cue.name, 0), 2 if cue.end == span.start else 1)
-        return roles
-
-    def is_excluded(self, span: Span) -> bool:
-        """Also true of a retracted span. "Except A and B" excludes both."""
-        first, last = self._list_around(span)
-        if self.follows("exclude.before", first.start):
-            return True
-        if self._precedes("exclude.after", last.end):
-            # In "口琴去掉预留的" the word is not about the one product named.
-            ends = (
-                c.end for c in self.keywords if c.tag == "exclude.after" and c.start >= last.end
-            )
-            after = self.tokens[min(ends) :][:1]
-            return span.dimension != self.main or all(
-                t.is_mark or t.raw in "呢吧了的" for t in after
-            )
-        if self._is_corrected(span):
-            return True
-        roles = self.roles(span)
-        # A name is taken back only in favour of another.
-        replaced = sum(each.kind == span.kind for each in self.spans) > 1
-        return max(roles.get("not", -1), roles.get("old", -1) if replaced else -1) > 0.2
-
-    def is_added(self, span: Span) -> bool:
-        """True of the warehouse in "all the stores, including the warehouse"."""
-        family, whole = self.family(span.dimension), self.has("cue.whole")
-        nouns = [cue for cue in self.keywords if cue.tag == f"noun.{family}"]
-        alike = (s for s in self.spans if s is not span and s.dimension == span.dimension)
-        if not (nouns or whole or self.has("link.total")) or not all(map(self.is_excluded, alike)):
-            return False
-        joined = self.follows("link.list", span.start) and self.tokens[span.start - 1].raw != ","
-        return (
-            (joined and any(0 < span.start - noun.end <= 3 for noun in nouns))
-            or ((whole or self.has("cue.any")) and self.follows("link.instead", span.start))
-            or self.follows("also.before", span.start)
-            or self._precedes("also.after", span.end)
-        )
-
-    def _is_corrected(self, span: Span) -> bool:
-        """True of the 60 in "order 60, sorry, 72" and in "swap 60 for 72"."""
-        alike = (s for s in self.spans if (s.kind, s.dimension) == (span.kind, span.dimension))
-        swapped = self.follows("link.swap", span.start)
-        later = (each for each in alike if each.start >= span.end)
-        tags = ("cue.correction", "link.restate")
-        return any(swapped or self.follows(tag, each.start) for each in later for tag in tags)
+    def of_kind(self, *kinds: str) -> list[Span]:
+        return [span for span in self.spans if span.kind in kinds]
 
     def follows(self, tag: str, at: int) -> bool:
         """Whether a listed phrase ends at that token, or only little words stand between."""
-        skipped = self._little_words()
-        ends = {cue.end for cue in self.keywords if cue.tag == tag}
-        for _ in range(_REACH + 1):
-            if at in ends:
-                return True
-            at -= 1
-            if at not in skipped and not (tag == "cue.correction" and self.tokens[at].is_mark):
-                break
-        return False
+        ends = {keyword.end for keyword in self.keywords if keyword.tag == tag}
+        little = (k for k in self.keywords if k.tag in _LITTLE or k.group == "noun")
+        skipped = {place for k in little for place in range(k.start, k.end)}
+        return any(skipped.issuperset(range(end, at)) for end in ends if 0 <= at - end <= _REACH)
 
-    def is_in_question(self, at: int) -> bool:
-        """Whether a token stands with the question word, and not in a preamble."""
+    def negates_a_name(self, keyword: Keyword) -> bool:
+        """True of "no" in "who supplies no tea", which a reading can never pass over."""
+        skipped = {at for word in self.words for at in range(word.start, word.end)}
+        skipped.update(*(range(k.start, k.end) for k in self.keywords if k.tag == "cue.any"))
+        names = (span.start for span in self.of_kind("thing") if span.start >= keyword.end)
+        direct = any(skipped.issuperset(range(keyword.end, start)) for start in names)
+        return keyword.group == "negation" and keyword.start > 0 and direct
+
+    def is_aside(self, at: int) -> bool:
+        """Whether a token is in a preamble, and the question stands elsewhere."""
         own = stretch_around(self.tokens, at)
-        asking = [c.start in own for c in self.keywords if c.tag in QUESTION_WORDS]
-        return any(asking) or len(own) >= len(self.tokens) - 1
-
-    def list_start(self, at: int) -> int:
-        """Where "product and store" starts, given where "store" does."""
-        for link in (cue for cue in self.keywords if cue.tag == "link.list" and cue.end == at):
-            return next(
-                (c.start for c in self.keywords if c.group == "noun" and c.end == link.start), at
-            )
-        return at
+        asking = [k.start in own for k in self.keywords if k.tag in QUESTION_WORDS]
+        return bool(asking) and not any(asking)
 
     def part(self, start: int, end: int) -> "Clause":
         spans = [
@@ -190,48 +148,13 @@ class Clause:
             for span in self.spans
             if start <= span.start < end
         ]
-        return Clause(self.tokens[start:end], spans, self.reader)
+        return replace(self, tokens=self.tokens[start:end], spans=spans)
 
     def with_spans(self, spans: Sequence[Span]) -> "Clause":
         return self if spans == self.spans else replace(self, spans=spans)
 
-    def _score(self, items: Sequence[Item]) -> dict[str, Scores]:
-        classifier = self.reader.classifier
-        return classifier.clause.score(message_features(items, classifier.common))
 
-    def _precedes(self, tag: str, at: int) -> bool:
-        skipped = self._little_words()
-        for cue in self.keywords:
-            if cue.tag == tag and cue.start >= at and skipped.issuperset(range(at, cue.start)):
-                # In "A不算B" the word is B's, and in "A不算预留" it is the term's.
-                starts = {span.start for span in self.of_kind("thing")}
-                terms = (c for c in self.keywords if c.group == "term")
-                return cue.end not in starts and not any(c.start <= cue.end < c.end for c in terms)
-        return False
-
-    def _little_words(self) -> set[int]:
-        little = (cue for cue in self.keywords if cue.tag in _LITTLE or cue.group == "noun")
-        return {at for cue in little for at in range(cue.start, cue.end)}
-
-    def _list_around(self, span: Span) -> tuple[Span, Span]:
-        links = {at for c in self.keywords if c.tag == "link.list" for at in range(c.start, c.end)}
-        links -= {at for at in links if self.tokens[at].raw == ","}
-        between = links | self._little_words()
-        group: list[Span] = []
-        for each in self.spans:
-            last = group[-1] if group else each
-            gap = set(range(last.end, each.start))
-            alike = (each.kind, self.family(each.dimension)) == (
-                last.kind,
-                self.family(last.dimension),
-            )
-            if not (alike and gap <= between and (gap & links or not gap)):
-                if span in group:
-                    break
-                group = []
-            group.append(each)
-        return group[0], group[-1]
-
-
-def _blended(scores: Scores, others: Scores, share: float) -> Scores:
-    return {ask: own + share * (others.get(ask, own) - own) for ask, own in scores.items()}
+def _is_inside(keyword: Keyword, other: Keyword) -> bool:
+    longer = other.end - other.start > keyword.end - keyword.start
+    phrase = other.group in ("term", "rank", "operator", "question") and keyword.group != "rank"
+    return longer and phrase and other.start <= keyword.start < other.end

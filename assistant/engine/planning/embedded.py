@@ -1,8 +1,22 @@
-"""The embedded planner: link, classify, merge with the focus, and ask rather than guess."""
+"""The embedded planner: ranks a message's readings, then answers, offers a choice or declines."""
 
-from dataclasses import dataclass
+import heapq
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from math import prod
 
-from assistant.engine.core.plan import DOCUMENTS, REMEMBER, SAY, Plan, Question, Request
+from assistant.engine.core.algebra import Query
+from assistant.engine.core.plan import (
+    DOCUMENTS,
+    MAX_STEPS,
+    REMEMBER,
+    SAY,
+    Plan,
+    Question,
+    Request,
+    Step,
+)
 from assistant.engine.core.turn import Turn
 from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.naming import Naming
@@ -10,124 +24,262 @@ from assistant.engine.memory.tiers import Focus
 from assistant.engine.mentions.reader import Reader
 from assistant.engine.mentions.spans import Span
 from assistant.engine.planning import questions, short_answers
+from assistant.engine.planning.candidates import Candidate, Ranker
 from assistant.engine.planning.clause import Clause
-from assistant.engine.planning.examples import SAME, is_about_data
-from assistant.engine.planning.interpreter import UNSURE, Interpreter
+from assistant.engine.planning.confidence import Confidence
 from assistant.engine.planning.planner import Conversation
-from assistant.engine.planning.references import with_sibling, without_dismissed
-from assistant.engine.planning.splitting import split
+from assistant.engine.planning.readings import NONE, REMARK, SAME, Weights, is_about_data
+from assistant.engine.planning.references import earlier_question, with_sibling
+from assistant.engine.planning.steps import Builder
 
-_SURELY_POLICY = 0.15
+# A reading is answered, or offered, from this probability of being right. docs/planner.md says how
+# the two were chosen.
+ANSWER, OFFER = 0.7, 0.1
+_MOST_OFFERED, _MOST_CUTS, _MOST_PLACES = 3, 3, 12
+_UNSURE = Request(tool=SAY, text="unsure")
+_SMALL_TALK = ("say.greeting", "say.help", "say.thanks")
+
+# Each clause's candidates, likeliest first.
+Ranking = list[list[Candidate]]
 
 
 @dataclass(frozen=True)
 class EmbeddedPlanner:
     domain: Domain
     reader: Reader
+    weights: Weights
+    confidence: Confidence = field(default_factory=Confidence.shipped)
 
     def plan(self, conversation: Conversation, turn: Turn) -> Plan:
         if conversation.rejected:
-            return _say("unsure")  # Never try again with another meaning.
-        message = Clause(
-            self.reader.tokens(conversation.message), list(conversation.spans), self.reader
-        )
-        turn.log("classified", asks=[[ask, round(score, 2)] for ask, score in message.asks[:3]])
+            return Plan(steps=(_UNSURE,))  # Never try again with another meaning.
         naming = Naming(self.domain, conversation.catalogue, conversation.words)
-        interpreter = Interpreter(conversation, naming)
-        try:
-            plan = _after_question(message, interpreter) or _after_yes_or_no(message, interpreter)
-            if plan is None:
-                message = with_sibling(without_dismissed(message), conversation.focus)
-                plan = _plan(message, interpreter, conversation.focus)
-        except questions.NeedsAnswer as need:
-            plan = Plan(question=need.question)
-        if plan.steps == (Request(tool=DOCUMENTS, text=message.text),):
-            return plan.but(doubtful=dict(message.plain.asks).get(DOCUMENTS, -1) < _SURELY_POLICY)
-        failed = plan.question or plan.steps == (UNSURE,)
-        return plan.but(missed=True) if failed and _changes_subject(message) else plan
+        planning, focus = _Planning(self, conversation, naming, turn), conversation.focus
+        message = self.clause(conversation.message, conversation.spans)
+        if focus.question and (plan := planning.answering(focus.question, message)):
+            return plan
+        agrees = self.reader.agrees(message.text)
+        if agrees is not None and not (agrees and message.has("answer.thanks")):
+            # With no proposal waiting, a yes takes up the last advice. That needs its own yes.
+            if agrees and focus.suggestion:
+                return questions.completed(focus.suggestion, naming)
+            reply = "dropped" if focus.question and not agrees else "nothing_pending"
+            return Plan(steps=(Request(tool=SAY, text=reply),))
+        if offered := _single_subject(focus):
+            planning, focus = replace(planning, unconfirmed=True), Focus(request=offered)
+        return planning.plan(with_sibling(message, focus, self.reader), focus)
+
+    def clause(self, text: str, spans: Sequence[Span]) -> Clause:
+        return Clause(self.reader.tokens(text), spans, self.reader.scanner, self.weights.counts)
 
 
-def _changes_subject(message: Clause) -> bool:
-    ask, score = message.asks[0]
-    families = {message.family(span.dimension) for span in message.of_kind("thing")}
-    named = bool(families & {message.main, None})
-    if ask == SAME:
-        return named or not message.spans
-    return named or (is_about_data(ask) and score > -0.3 and message.leaning("follow") < 0)
+@dataclass(frozen=True)
+class _Planning:
+    planner: EmbeddedPlanner
+    conversation: Conversation
+    naming: Naming
+    turn: Turn
+    # The focus is a reading that was only offered. Its subject is sure, and its ask is not.
+    unconfirmed: bool = False
+
+    def plan(self, message: Clause, focus: Focus, ask: str = "") -> Plan:
+        """`ask` overrules the scorer's."""
+        if earlier := earlier_question(message, self.conversation):
+            message = message.with_spans([span for span in message.spans if span.kind != "ordinal"])
+            if not message.spans:
+                return questions.completed(earlier, self.naming)
+            focus, ask = Focus(request=earlier), SAME
+        _, ranking = self._ranked(message, message, focus, ask, 0 if ask else MAX_STEPS)
+        plans = [self._decided(candidates, focus) for candidates in ranking]
+        if unsettled := next(
+            (plan for plan in plans if plan.question or plan.steps == (_UNSURE,)), None
+        ):
+            return unsettled
+        steps = [step for plan in plans for step in plan.steps]
+        for at, (earlier, step) in enumerate(pairwise(steps)):
+            # In "which sold best, and who supplies it?" the second waits for the first one's rows.
+            listed = isinstance(earlier, Query) and (earlier.rank or earlier.where)
+            follows = "follow" in ranking[at + 1][0].reading.labels and step.tool != DOCUMENTS
+            steps[at + 1] = step.but(after=at) if listed and follows else step
+        # The figure leads the reply, and a quotation follows it.
+        steps = [step for at, step in enumerate(steps) if step not in steps[:at]]
+        if all(step.after is None for step in steps):
+            steps.sort(key=lambda step: step.tool == DOCUMENTS)
+        return plans[0] if len(plans) == 1 else Plan(steps=tuple(steps))
+
+    def answering(self, question: Question, answer: Clause) -> Plan | None:
+        """The plan that a short answer to our question completes. Any other message drops it."""
+        reader = self.planner.reader
+        if question.readings:
+            at = short_answers.place_chosen(question, answer, reader)
+            return None if at is None else Plan(steps=(question.readings[at],))
+        if not short_answers.is_short_answer(answer, question, reader):
+            return None
+        keys = short_answers.chosen(question, answer, reader)
+        if question.draft and len(keys) == 1 and len(answer.spans) <= 1:
+            return questions.completed(
+                questions.filled(question, keys[0], self.naming.domain), self.naming
+            )
+        if question.draft and answer.spans:
+            return self.plan(answer, Focus(request=question.draft), SAME)
+        if not (keys and question.message):
+            return None
+        named = (span.dimension for span in answer.of_kind("thing") if keys[0] in span.keys)
+        dimension, focus = next(named, question.slot) or "", self.conversation.focus
+        spans = [Span.model_validate(span) for span in question.spans]
+        if question.about is None:  # The answer says what "it" or "those" were.
+            focus = Focus(request=Request(tool=DOCUMENTS, include={dimension: keys}))
+        match = "all" if len(keys) > 1 and answer.has("cue.all") else "part"
+        settled = {"keys": keys, "dimension": dimension, "match": match}
+        spans = [span.but(**settled) if span.start == question.about else span for span in spans]
+        plan = self.plan(
+            self.planner.clause(question.message, spans), focus.but(question=None, missed=False)
+        )
+        if question.unknown and len(keys) == 1:
+            episode = Request(
+                tool=REMEMBER, record="episode", include={dimension: keys}, text=question.unknown
+            )
+            return plan.but(learned=(episode,))
+        return plan
+
+    def _ranked(
+        self, clause: Clause, message: Clause, focus: Focus, ask: str, most: int
+    ) -> tuple[float, Ranking]:
+        """The likeliest way to read a clause as at most `most` questions, and its probability."""
+        planner = self.planner
+        ranker = Ranker(clause, planner.weights, planner.domain)
+        if ask:
+            ranker.asks = {ask: 1}
+        elif (
+            plain := clause.with_spans([s for s in clause.spans if s.match != "near"])
+        ) is not clause:
+            # A question on policy may hold any word, so doubtful names are also read as words.
+            for name, chance in Ranker(plain, planner.weights, planner.domain).asks.items():
+                ranker.asks[name] = max(ranker.asks[name], 0 if is_about_data(name) else chance)
+        build = Builder(self.conversation, focus, message, planner.reader, self.naming)
+        whole = ranker.candidates(build, build.identity)
+        cuts = {at: ranker.chances_of_cut(at) for at in clause.cuts[:_MOST_PLACES]} if most else {}
+        uncut = prod(chances.get(NONE, 1) for chances in cuts.values())
+        best = uncut * sum(candidate.probability for candidate in whole), [whole]
+        ways = [(p, at, kind) for at in cuts for kind, p in cuts[at].items() if kind != NONE]
+        for chance, at, kind in heapq.nlargest(_MOST_CUTS, ways):
+            if chance > best[0]:
+                first, second = clause.part(0, at), clause.part(at, len(clause.tokens))
+                joining = (k.end for k in second.keywords if k.tag == "link.clause" and not k.start)
+                second = second.part(next(joining, 0), len(second.tokens))
+                if kind == "question":
+                    parts, ranking = self._as_two(first, second, message, focus, most)
+                else:
+                    sides = (first, second) if kind == "opening" else (second, first)
+                    parts, ranking = self._beside_a_remark(*sides, message, focus, most)
+                best = max(best, (chance * parts, ranking), key=lambda pair: pair[0])
+        return best
+
+    def _as_two(
+        self, first: Clause, second: Clause, message: Clause, focus: Focus, most: int
+    ) -> tuple[float, Ranking]:
+        """A second question, or a follow-up that amends the first: "and give their prices too"."""
+        domain = self.planner.domain
+        chance, (one,) = self._ranked(first, message, focus, "", 0)
+        if most < 2 or not (one and second.tokens and _is_a_question(one[0], domain)):
+            return 0, []
+        other, rest = self._ranked(second, message, _after(one[0], focus), "", most - 1)
+        if rest[0] and rest[0][0].reading.ask == SAME and isinstance(one[0].outcome, Query):
+            return chance * other, rest
+        sound = all(each and _is_a_question(each[0], domain) for each in rest)
+        return chance * other * sound, [one, *rest]
+
+    def _beside_a_remark(
+        self, remark: Clause, rest: Clause, message: Clause, focus: Focus, most: int
+    ) -> tuple[float, Ranking]:
+        """A remark is left out only if it names nothing. A search is given the whole message."""
+        if not rest.tokens or any(
+            span.match != "near" for span in remark.of_kind("thing", "threshold")
+        ):
+            return 0, []
+        asks = Ranker(
+            remark.with_spans(remark.of_kind("period", "number")),
+            self.planner.weights,
+            self.planner.domain,
+        ).asks
+        chance, ranking = self._ranked(rest, message, focus, "", most - 1)
+        if not ranking[0] or (not ranking[1:] and not is_about_data(ranking[0][0].reading.ask)):
+            return 0, []
+        return chance * sum(
+            asks.get(ask, 0) for ask in (REMARK, "say.off_topic", *_SMALL_TALK)
+        ), ranking
+
+    def _decided(self, candidates: list[Candidate], focus: Focus) -> Plan:
+        """Answer the best reading, offer the likely ones, or decline."""
+        judged = self.planner.confidence.ranked(candidates, focus, self.planner.domain)
+        shown = [[round(chance, 3), each.outcome.stored()] for chance, each in judged]
+        self.turn.log("readings", readings=shown[:_MOST_OFFERED])
+        if not judged:
+            return Plan(steps=(_UNSURE,), missed=True)
+        # The scorer says whether to ask, look up or search. Confidence chooses among the figures.
+        first = candidates[0]
+        rivals = (pair for pair in judged if _looks_up(pair[1]) if _looks_up(first))
+        chance, best = next(rivals, None) or max(judged, key=lambda pair: pair[1].probability)
+        if _declines(best) or _searches(best):
+            # The documents say when they hold no answer, so they are tried before declining.
+            search = next((each.outcome for each in candidates if _searches(each)), best.outcome)
+            assert isinstance(search, Request) and isinstance(best.outcome, Request)
+            otherwise = best.outcome.text if _declines(best) else ""
+            if search.tool != DOCUMENTS or (best.reading.clause.of_kind("period") and otherwise):
+                return Plan(steps=(best.outcome,), missed=True)
+            return Plan(
+                steps=(search,), doubtful=bool(otherwise) or chance < OFFER, otherwise=otherwise
+            )
+        if isinstance(best.outcome, Question):
+            return Plan(question=best.outcome, missed=best.outcome.draft is None)
+        if chance >= ANSWER and not (self.unconfirmed and best.reading.ask == SAME):
+            return Plan(steps=(best.outcome,))
+        likely = (each.outcome for chance, each in judged if chance >= OFFER and _looks_up(each))
+        steps = [each for each in likely if not isinstance(each, Question)]
+        if not steps:
+            return Plan(steps=(_UNSURE,), missed=True)
+        return Plan(
+            question=questions.about_readings(steps[:_MOST_OFFERED], self.naming), missed=True
+        )
 
 
-def _plan(message: Clause, interpreter: Interpreter, focus: Focus, ask: str | None = None) -> Plan:
-    steps: list[Request] = []
-    if focus.question and not ask and message.asks[0][0] == SAME and not message.of_kind("thing"):
-        # "And yesterday?" follows on from a message that was not understood.
-        return _say("unsure")
-    for clause in [message] if ask else split(message):
-        step = interpreter.request(clause, message, focus, ask)
-        steps += [step] if step not in steps else []
-        focus = _after_policy(clause, focus) if step.tool == DOCUMENTS else Focus(request=step)
-    # The figure leads the reply, and a quotation follows it.
-    return Plan(steps=tuple(sorted(steps, key=lambda step: step.tool == DOCUMENTS)))
+def _single_subject(focus: Focus) -> Step | None:
+    """The first of the readings on offer, if they all ask about the same thing and list nothing."""
+    steps = focus.question.readings if focus.question else ()
+    plain = all(isinstance(s, Query) and not (s.by or s.rank or s.where) for s in steps[:1])
+    alike = all(s.include and s.include == steps[0].include for s in steps)
+    return steps[0] if steps and plain and alike else None
 
 
-def _after_policy(clause: Clause, focus: Focus) -> Focus:
+def _looks_up(candidate: Candidate) -> bool:
+    return not isinstance(candidate.outcome, Question) and candidate.outcome.tool not in (
+        SAY,
+        DOCUMENTS,
+    )
+
+
+def _searches(candidate: Candidate) -> bool:
+    return isinstance(candidate.outcome, Request) and candidate.outcome.tool == DOCUMENTS
+
+
+def _declines(candidate: Candidate) -> bool:
+    says = isinstance(candidate.outcome, Request) and candidate.outcome.tool == SAY
+    return says and candidate.reading.ask not in _SMALL_TALK
+
+
+def _is_a_question(candidate: Candidate, domain: Domain) -> bool:
+    """A preamble and a change stay with the rest of their message."""
+    ask = candidate.reading.ask
+    writes = ask in domain.tool and domain.tool[ask].writes
+    return not writes and ask != SAME and (is_about_data(ask) or ask in (DOCUMENTS, "say.no_data"))
+
+
+def _after(first: Candidate, focus: Focus) -> Focus:
     """In "what is the warranty on kettles, and how many have we got?" the product carries over."""
+    clause = first.reading.clause
+    if is_about_data(first.reading.ask):
+        return focus if isinstance(first.outcome, Question) else Focus(request=first.outcome)
     for span in (s for s in clause.of_kind("thing") if s.dimension == clause.main and s.keys):
         request = Request(tool=DOCUMENTS, text=clause.text, include={clause.main: span.keys})
         return Focus(request=request, missed=span.match == "near" or len(span.keys) > 1)
     return focus
-
-
-def _after_question(answer: Clause, interpreter: Interpreter) -> Plan | None:
-    """The plan that a short answer to our question completes."""
-    question = interpreter.conversation.focus.question
-    if question is None or not short_answers.is_short_answer(answer, question):
-        return None
-    keys = short_answers.chosen(question, answer, interpreter.naming)
-    if question.draft and len(keys) == 1 and len(answer.spans) <= 1:
-        request = questions.filled(question, keys[0], interpreter.naming.domain)
-        return Plan(steps=(interpreter.checked(request),))
-    if question.draft and answer.spans:
-        return _plan(answer, interpreter, Focus(request=question.draft), SAME)
-    return _plan_again(question, keys, answer, interpreter) if keys else None
-
-
-def _plan_again(
-    question: Question, keys: tuple[str, ...], answer: Clause, interpreter: Interpreter
-) -> Plan:
-    focus, spans = (
-        interpreter.conversation.focus.but(question=None, missed=False),
-        list(map(Span.model_validate, question.spans)),
-    )
-    message = Clause(answer.reader.tokens(question.message), spans, answer.reader)
-    if question.slot == questions.ASK:
-        return _plan(message, interpreter, focus, keys[0])
-    named = (span.dimension for span in answer.of_kind("thing") if keys[0] in span.keys)
-    dimension = next(named, question.slot) or ""
-    match = "all" if len(keys) > 1 and answer.has("cue.all") else "part"
-    spans = [
-        span.but(keys=keys, dimension=dimension, match=match)
-        if span.start == question.about
-        else span
-        for span in spans
-    ]
-    plan = _plan(message.with_spans(spans), interpreter, focus)
-    if question.unknown and len(keys) == 1:
-        episode = Request(
-            tool=REMEMBER, record="episode", include={dimension: keys}, text=question.unknown
-        )
-        return plan.but(learned=(episode,))
-    return plan
-
-
-def _after_yes_or_no(message: Clause, interpreter: Interpreter) -> Plan | None:
-    """With no proposal waiting, a yes takes up the last advice, which then needs its own yes."""
-    focus, agrees = interpreter.conversation.focus, message.reader.agrees(message.text)
-    if agrees is None or (agrees and message.has("answer.thanks")):
-        return None
-    if agrees and focus.suggestion:
-        return Plan(steps=(interpreter.checked(focus.suggestion),))
-    return _say("dropped" if focus.question and not agrees else "nothing_pending")
-
-
-def _say(name: str) -> Plan:
-    return Plan(steps=(Request(tool=SAY, text=name),))

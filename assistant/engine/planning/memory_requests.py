@@ -2,8 +2,9 @@
 
 from itertools import groupby
 
+from assistant.engine.core.errors import InvalidPlan
 from assistant.engine.core.plan import FORGET, RECALL, REMEMBER, Request
-from assistant.engine.domain.naming import Naming
+from assistant.engine.mentions.reader import Reader
 from assistant.engine.mentions.spans import Span, positions
 from assistant.engine.mentions.tokens import as_typed
 from assistant.engine.planning import questions
@@ -12,18 +13,21 @@ from assistant.engine.planning.clause import Clause
 MEMORY_TOOLS = (REMEMBER, RECALL, FORGET)
 
 
-def memory_request(
-    bare: Request, clause: Clause, message: Clause, naming: Naming
-) -> Request | None:
-    """`bare.text` is the kind of memory that the classifier chose. None if the words do not fit."""
-    kind = bare.text
-    if bare.tool == RECALL:
+def memory_request(tool: str, kind: str, clause: Clause, reader: Reader) -> Request:
+    """`kind` is the kind of memory. Raises InvalidPlan if the words do not fit."""
+    if request := _request(tool, kind, clause, reader):
+        return request
+    raise InvalidPlan("there is nothing to remember or to forget")
+
+
+def _request(tool: str, kind: str, clause: Clause, reader: Reader) -> Request | None:
+    if tool == RECALL:
         return Request(tool=RECALL, text=_rest(clause))
-    if bare.tool == FORGET:
+    if tool == FORGET:
         what = _rest(clause)
         return Request(tool=FORGET, text=what) if what or clause.has("memory.everything") else None
     if kind == "language":
-        named = [cue.name for cue in clause.keywords if cue.group == "language"]
+        named = [keyword.name for keyword in clause.keywords if keyword.group == "language"]
         wanted = [
             c.name
             for c in clause.keywords
@@ -31,9 +35,14 @@ def memory_request(
         ]
         text = "" if len(named) == len(wanted) != 1 else (wanted or [""])[0]
         return Request(tool=REMEMBER, record="instruction", fields=("language",), text=text)
-    units = clause.reader.scanner.lexicon.own_units
+    units = clause.scanner.lexicon.own_units
     unit = next(
-        (cue.name for cue in clause.keywords if cue.group == "unit" and cue.name in units), None
+        (
+            keyword.name
+            for keyword in clause.keywords
+            if keyword.group == "unit" and keyword.name in units
+        ),
+        None,
     )
     if kind == "instruction":
         return Request(
@@ -42,25 +51,23 @@ def memory_request(
     things = [
         s
         for s in clause.of_kind("thing")
-        if s.keys and s.unit != "here" and not clause.is_excluded(s)
+        if s.keys and s.unit != "here" and not clause.follows("exclude.before", s.start)
     ]
     if kind == "name" and all(span.match == "near" for span in things):
         # A nickname that stands right beside the name was taken for a part of it.
-        things = [span for span in clause.reader.whole_names(clause.tokens) if span.keys] or things
+        things = [span for span in reader.whole_names(clause.tokens) if span.keys] or things
     if kind == "fact" or not things:
         return (
             Request(tool=REMEMBER, record="fact", text=_statement(clause))
             if clause.has("memory.remember")
             else None
         )
-    return _about_a_thing(kind, min(things, key=_doubt), clause, message, naming)
+    return _about_a_thing(kind, min(things, key=_doubt), clause)
 
 
-def _about_a_thing(
-    kind: str, span: Span, clause: Clause, message: Clause, naming: Naming
-) -> Request | None:
+def _about_a_thing(kind: str, span: Span, clause: Clause) -> Request | None:
     if span.match == "near" or len(span.keys) > 1:
-        raise questions.about_span(span, message, naming, may_take_all=False)
+        raise questions.Ambiguous(span)
     include = {span.dimension or "": span.keys}
     if kind == "profile":
         return Request(tool=REMEMBER, record="profile", include=include)
@@ -81,9 +88,9 @@ def _statement(clause: Clause) -> str:
 
 def _rest(clause: Clause, *used: Span) -> str:
     """The longest stretch that is neither the wording of the request nor a span already used."""
-    cues = clause.reader.scanner.keywords(clause.tokens, used)
+    keywords = clause.scanner.keywords(clause.tokens, used)
     spent = positions(used) | {
-        at for c in cues if c.group == "memory" for at in range(c.start, c.end)
+        at for c in keywords if c.group == "memory" for at in range(c.start, c.end)
     }
     spent |= {at for at, token in enumerate(clause.tokens) if token.is_mark and token.text != "-"}
     runs = [

@@ -1,27 +1,48 @@
-"""The questions that the planner asks back. Each is raised, which ends the planning."""
+"""The questions that the planner asks back."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from assistant.engine.core.plan import Question, Request
+from assistant.engine.core.algebra import Query
+from assistant.engine.core.plan import Plan, Question, Request, Step
 from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.naming import Naming
+from assistant.engine.domain.validation import missing_parts
 from assistant.engine.mentions.entities.partial_names import MOST_KEYS
 from assistant.engine.mentions.spans import Span
 from assistant.engine.planning.clause import Clause
+from assistant.engine.queries.sentences import say_query
 
-# The slot of a question about what is being asked for.
-ASK = "ask"
 _MOST_OPTIONS = 8
 
 
-class NeedsAnswer(Exception):
-    def __init__(self, question: Question) -> None:
-        self.question = question
+@dataclass
+class Unclear(Exception):
+    """A pronoun or an ordinal points to nothing, or to several entities."""
+
+    dimension: str
+    keys: tuple[str, ...] = ()
 
 
-def about_span(span: Span, message: Clause, naming: Naming, may_take_all: bool) -> NeedsAnswer:
+@dataclass
+class Ambiguous(Exception):
+    """A name matches several entities, or none for sure."""
+
+    span: Span
+    may_take_all: bool = False
+
+
+@dataclass
+class Unplaced(Exception):
+    """The calendar has no dates for a time, such as "the high season"."""
+
+    span: Span
+
+
+def about_span(span: Span, message: Clause, naming: Naming, may_take_all: bool) -> Question:
     """Which of several things, whether a near miss was meant, or that the name is unknown."""
     words, dimension = naming.words, span.dimension or ""
+    span = span.but(keys=tuple(filter(None, span.keys)))
     keys = span.keys[:_MOST_OPTIONS]
     options = _options(dimension, keys, naming)
     if span.unit == "here":
@@ -40,37 +61,54 @@ def about_span(span: Span, message: Clause, naming: Naming, may_take_all: bool) 
     spans = [
         span.but(start=own.start, end=own.end) if each is own else each for each in message.spans
     ]
-    question = _to_plan_again(message.with_spans(spans), text, options, keys)
+    question = to_plan_again(
+        Question(text=text, options=tuple(options), keys=keys), message.with_spans(spans)
+    )
     # Only words that matched nothing are worth remembering. A choice among valid matches is not.
     unknown = span.text if span.match == "near" and span.unit is None else ""
-    return NeedsAnswer(question.but(slot=dimension, about=own.start, unknown=unknown))
+    return question.but(
+        slot=dimension if keys or span.unit else "", about=own.start, unknown=unknown
+    )
 
 
-def about_ask(asks: Sequence[str], message: Clause, naming: Naming) -> NeedsAnswer:
-    options = [naming.ask(ask) for ask in asks]
-    text = naming.words.say("ask.which_ask", first=options[0], second=options[1])
-    return NeedsAnswer(_to_plan_again(message, text, options, asks).but(slot=ASK))
+def about_readings(steps: Sequence[Step], naming: Naming) -> Question:
+    """Each reading is offered as a whole question. The one that is picked teaches no rule."""
+    words = naming.words
+    said = {
+        say_query(s, naming) if isinstance(s, Query) else _say_call(s, naming): s
+        for s in reversed(steps)
+    }
+    options = tuple(reversed(said))
+    text = words.say(
+        "ask.readings", n=len(options), readings=" / ".join(f"“{each}”" for each in options)
+    )
+    return Question(text=text, options=options, readings=tuple(said[each] for each in options))
 
 
-def about_missing(part: str, draft: Request, keys: Sequence[str], naming: Naming) -> NeedsAnswer:
+def completed(step: Step, naming: Naming) -> Plan:
+    """The step, or a question for the next part that its tool needs."""
+    if isinstance(step, Request) and (missing := missing_parts(step, naming.domain)):
+        return Plan(
+            question=about_missing(missing[0], step, step.include.get(missing[0], ()), naming)
+        )
+    return Plan(steps=(step,))
+
+
+def about_missing(
+    part: str, draft: Request | None, keys: Sequence[str], naming: Naming
+) -> Question:
     words, dimension = naming.words, naming.domain.roles.get(part, part)
     known = naming.catalogue.entities.get(dimension, {})
     if not keys and len(known) <= _MOST_OPTIONS:
-        keys = [key for key in known if key not in draft.roles.values()]
+        keys = [key for key in known if not draft or key not in draft.roles.values()]
     keys = tuple(keys[:_MOST_OPTIONS])
     template = f"ask.missing_{part}" if words.has(f"ask.missing_{part}") else "ask.missing"
     text = words.say(template, thing=words.label(part))
     options = tuple(_options(dimension, keys, naming))
-    return NeedsAnswer(Question(text=text, options=options, draft=draft, slot=part, keys=keys))
+    return Question(text=text, options=options, draft=draft, slot=part, keys=keys)
 
 
-def about_unused(span: Span, naming: Naming) -> NeedsAnswer:
-    unplaced = span.kind == "period" and not span.past
-    text = naming.words.say("ask.dates" if unplaced else "ask.unused", words=span.text)
-    return NeedsAnswer(Question(text=text))
-
-
-def filled(question: Question, key: str, domain: Domain) -> Request:
+def filled(question: Question, key: str, domain: Domain) -> Step:
     """The question's draft, with the part that was missing."""
     assert question.draft and question.slot
     draft, slot = question.draft, question.slot
@@ -87,10 +125,14 @@ def _options(dimension: str, keys: Sequence[str], naming: Naming) -> list[str]:
     ]
 
 
-def _to_plan_again(
-    message: Clause, text: str, options: Sequence[str], keys: Sequence[str]
-) -> Question:
-    spans = tuple(span.stored() for span in message.spans)
-    return Question(
-        text=text, options=tuple(options), keys=tuple(keys), message=message.text, spans=spans
+def to_plan_again(question: Question, message: Clause) -> Question:
+    return question.but(message=message.text, spans=tuple(span.stored() for span in message.spans))
+
+
+def _say_call(request: Request, naming: Naming) -> str:
+    amounts = (naming.words.text(each) for each in (request.quantity, request.period) if each)
+    parts = filter(None, [naming.describe(request), *amounts])
+    about = naming.words.say("separator.clause").join(parts)
+    return naming.words.say(
+        "ask.call" if about else "ask.bare_call", what=naming.ask(request.tool), about=about
     )

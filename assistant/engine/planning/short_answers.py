@@ -3,43 +3,53 @@
 from collections.abc import Sequence
 
 from assistant.engine.core.plan import Question
-from assistant.engine.domain.naming import Naming
 from assistant.engine.mentions.entities.names import words_of
 from assistant.engine.mentions.entities.partial_names import MOST_KEYS
+from assistant.engine.mentions.reader import Reader
+from assistant.engine.mentions.vocabulary import QUESTION_WORDS
 from assistant.engine.planning.clause import Clause
-from assistant.engine.planning.examples import SAME
-from assistant.engine.planning.questions import ASK
+
+_MOST_WORDS = 6
 
 
-def is_short_answer(message: Clause, question: Question) -> bool:
+def is_short_answer(message: Clause, question: Question, reader: Reader) -> bool:
     """Anything else is a new question, and drops ours."""
-    if _option_index(message, question) is not None:
+    if _option_index(message, question, reader) is not None:
         return True
-    if question.slot in (ASK, "quantity"):
-        return len(message.items) <= 6 and not message.of_kind("thing")
-    ask, score = message.asks[0]
-    asks_more = message.has("term", "cue.whole") or (message.has("cue.any") and message.has("noun"))
+    if question.slot == "quantity":
+        return len(message.items) <= _MOST_WORDS and not message.of_kind("thing")
+    # "The bigger one" has a word for ranking, but it ranks only the options.
+    ranks = message.has("rank") and not reader.variants(message.tokens).by_size(question.keys)
+    asks_more = ranks or message.has("term", "cue.whole", *QUESTION_WORDS)
+    asks_more = asks_more or (message.has("cue.any") and message.has("noun"))
     if asks_more or (message.of_kind("period") and not question.draft):
         return False
-    unlinked = [item for item in message.items if not item.span and item.word.isalnum()]
-    return ask == SAME or len(unlinked) <= 2 or (score < 0.3 and len(unlinked) <= 8)
+    return sum(not item.span and item.word.isalnum() for item in message.items) <= _MOST_WORDS
 
 
-def chosen(question: Question, answer: Clause, naming: Naming) -> tuple[str, ...]:
+def place_chosen(question: Question, answer: Clause, reader: Reader) -> int | None:
+    """Which option is meant by its own words, by "the second", or by a yes to the only one."""
+    if (index := _option_index(answer, question, reader)) is not None:
+        return index
+    if len(question.options) == 1 and reader.agrees(answer.text):
+        return 0
+    short = len(answer.items) <= _MOST_WORDS and not (answer.words or answer.of_kind("thing"))
+    picked = _by_place(question.options, answer) if short else ()
+    return question.options.index(picked[0]) if picked else None
+
+
+def chosen(question: Question, answer: Clause, reader: Reader) -> tuple[str, ...]:
     """The keys that the answer picks, if any."""
     offered = question.keys
     span = next((span for span in question.spans if span["start"] == question.about), {})
     matches = tuple(span.get("keys", offered))
-    if (index := _option_index(answer, question)) is not None:
+    if (index := _option_index(answer, question, reader)) is not None:
         return offered[index : index + 1] or matches
-    if len(offered) == 1 and answer.reader.agrees(answer.text):
+    if len(offered) == 1 and reader.agrees(answer.text):
         return offered
-    if question.slot == ASK:
-        picked = [ask for ask, _ in answer.asks[:1] if ask in offered and not answer.spans]
-    else:
-        picked = _by_name(matches, answer, question) or _by_words(matches, answer, question, naming)
-        if not (picked or any(span.keys for span in answer.spans)):
-            picked = list(answer.reader.variants(answer.tokens).by_size(matches))
+    picked = _by_name(matches, answer, question) or _by_words(matches, answer, question, reader)
+    if not (picked or any(span.keys for span in answer.spans)):
+        picked = list(reader.variants(answer.tokens).by_size(matches))
     if picked:
         return tuple(picked)
     if (
@@ -52,15 +62,15 @@ def chosen(question: Question, answer: Clause, naming: Naming) -> tuple[str, ...
     return _by_place(offered, answer)
 
 
-def _option_index(answer: Clause, question: Question) -> int | None:
+def _option_index(answer: Clause, question: Question, reader: Reader) -> int | None:
     typed = [token.text for token in answer.tokens]
-    options = ([token.text for token in answer.reader.tokens(each)] for each in question.options)
+    options = ([token.text for token in reader.tokens(each)] for each in question.options)
     return next((index for index, option in enumerate(options) if option == typed), None)
 
 
 def _by_name(matches: Sequence[str], answer: Clause, question: Question) -> list[str]:
     for span in answer.of_kind("thing"):
-        if span.match == "near" or answer.is_excluded(span):
+        if span.match == "near" or answer.follows("exclude.before", span.start):
             continue
         if among := [key for key in span.keys if key in matches]:
             return among if len(among) < len(matches) or len(among) == 1 else []
@@ -70,13 +80,13 @@ def _by_name(matches: Sequence[str], answer: Clause, question: Question) -> list
 
 
 def _by_words(
-    matches: Sequence[str], answer: Clause, question: Question, naming: Naming
+    matches: Sequence[str], answer: Clause, question: Question, reader: Reader
 ) -> list[str]:
     """The options whose names hold most of the answer's words, beyond those that all share."""
-    things = naming.catalogue.entities.get(question.slot or "", {})
+    things = reader.catalogue.entities.get(question.slot or "", {})
     said = {token.stem for token in words_of(answer.tokens) if token.raw.lower() != "one"}
     stems = {
-        key: {t.stem for name in (thing.name, *thing.aliases) for t in answer.reader.tokens(name)}
+        key: {t.stem for name in (thing.name, *thing.aliases) for t in reader.tokens(name)}
         for key in matches
         if (thing := things.get(key))
     }

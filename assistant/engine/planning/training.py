@@ -1,143 +1,216 @@
-"""Trains the classifier's heads from the labelled examples."""
+"""Turns labelled examples into the decisions that the scorer learns from."""
 
-import warnings
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from itertools import groupby, pairwise
 from random import Random
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_matrix
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.svm import LinearSVC
 
 from assistant.engine.core.plan import DOCUMENTS
+from assistant.engine.core.wording import CJK
 from assistant.engine.domain.domain import Domain
-from assistant.engine.mentions.masking import Item, message_features, neighbour_features
+from assistant.engine.mentions.masking import Item, neighbour_features
 from assistant.engine.mentions.scanner import Scanner
 from assistant.engine.mentions.spans import Span
-from assistant.engine.planning.classifier import NONE, Heads, feature_values
-from assistant.engine.planning.examples import (
-    AMOUNTS,
+from assistant.engine.planning.clause import Clause
+from assistant.engine.planning.examples import AMOUNTS, PLACEHOLDER, Example, read_examples
+from assistant.engine.planning.features import Features, given_ask
+from assistant.engine.planning.fitting import Row, fit
+from assistant.engine.planning.readings import (
     ANY,
-    PLACEHOLDER,
+    HEADS,
+    IDLE,
+    NONE,
+    REMARK,
+    ROLES,
     SAME,
-    Example,
-    Labels,
+    WORD_ROLES,
+    Weights,
+    accounts_for,
+    bare_name,
     is_about_data,
-    read_examples,
+    said_by,
 )
-from assistant.engine.planning.model_cache import Stored
 
 # Dates in examples are masked, so which day they are read on does not matter.
 _ANY_DAY = date(2024, 1, 1)
-# Words this rare in the examples stand in for the unknown words of real messages.
+# Words this rare in the examples stand in for the words of real messages that are no name.
 _RARE = 4
-Row = tuple[set[str], dict[str, str]]
+_JOINS = {
+    False: ("? ", "? and ", ", and ", " and ", ". also, ", "? also "),
+    True: ("？", "，", "，另外", "？还有", "，顺便问下", "？另外"),
+}
+_PAUSES = {False: (", ", ". ", "! ", ": "), True: ("，", "，", "。", "！")}
+# One line in this many is also joined to another, to teach where a second question starts.
+_JOINED = 8
 
 
-@dataclass(frozen=True)
-class Parsed:
-    items: list[Item]
-    # The role that each placeholder was written with, by the token that it starts at.
-    roles: dict[int, str]
-    labels: Labels
+def train(domain: Domain, scanner: Scanner) -> Weights:
+    examples = read_examples(domain)
+    parsed = [parse(example.text, scanner) for example in examples]
+    counts = Counter(
+        word
+        for example, (clause, _) in zip(examples, parsed, strict=True)
+        for word in (_vocabulary(clause.items) if is_about_data(example.ask) else ())
+    )
+    asks, labels, mentions, names = (list[Row]() for _ in range(4))
+    for example, (clause, roles) in zip(examples, parsed, strict=True):
+        # Set in place, since a copy would lose the keywords that have been found.
+        vars(clause).update(counts=counts, rare=int(is_about_data(example.ask)))
+        features = Features(clause)
+        whole, uses = features.of_clause(), aligned(example, clause, domain)
+        asks += [(whole, {"ask": example.ask})] * (example.ask != ANY)
+        if taught := _labels(example, uses, domain):
+            labels.append((whole | given_ask(example.ask, domain), taught))
+        mentions += _mention_rows(example, clause, features, roles, uses, domain)
+        names += _name_rows(clause.items, counts) if is_about_data(example.ask) else ()
+    mentions += _joined_rows(examples, scanner, counts, domain)
+    return Weights(fit(asks), fit(labels), fit(mentions), fit(names), dict(counts))
 
 
-def train_classifier(examples: Sequence[Example], scanner: Scanner) -> Stored:
-    parsed = [parse(example, scanner) for example in examples]
-    about_data = [each for each in parsed if is_about_data(each.labels.ask)]
-    vocabulary = Counter(word for each in about_data for word in _words(each.items))
-    seen = Counter(word for each in parsed for word in {item.general for item in each.items})
-    common = frozenset(word for word, count in seen.items() if count > 1)
-    groups = sorted({group for each in parsed for group in each.labels.by})
-    clauses = [(message_features(e.items, common), _targets(e.labels, groups)) for e in parsed]
-    neighbours = [row for each in about_data for row in _neighbour_rows(each, vocabulary)]
-    heads = {"clause": _fit(clauses), "neighbours": _fit(neighbours)}
-    index = {name: [list(each.features), each.columns] for name, each in heads.items()}
-    taught = Counter(f"{head}={label}" for _, targets in clauses for head, label in targets.items())
-    words = {"vocabulary": dict(vocabulary), "common": sorted(common), "examples": dict(taught)}
-    return {**index, **words}, {name: each.weights for name, each in heads.items()}
-
-
-def train_meaning(
-    domain: Domain, scanner: Scanner, embed: Callable[[list[Item]], list[float]]
-) -> Stored:
-    """Embedding is the slow part, so an ask with many examples gives only a sample of them."""
-    by_ask: dict[str, list[Example]] = defaultdict(list)
-    for example in read_examples(domain):
-        by_ask[example.labels.ask].append(example)
-    by_ask.pop(ANY, None)
-    sample = [
-        example
-        for examples in by_ask.values()
-        for example in Random(0).sample(
-            examples, min(len(examples), round(7 * len(examples) ** 0.5))
-        )
-    ]
-    vectors = np.array([embed(parse(example, scanner).items) for example in sample])
-    centre = vectors.mean(axis=0)
-    asks, weights = _linear(vectors - centre, [example.labels.ask for example in sample], 2.0)
-    weights[:, -1] -= weights[:, :-1] @ centre
-    return {"asks": asks}, {"weights": weights.T.astype(np.float32)}
-
-
-def parse(example: Example, scanner: Scanner) -> Parsed:
-    tokens = scanner.lexicon.tokenise(example.text, masks=True)
+def parse(text: str, scanner: Scanner) -> tuple[Clause, dict[int, str]]:
+    """The line as a clause, and the role of each placeholder by the token that it starts at."""
+    tokens = scanner.lexicon.tokenise(text, masks=True)
     spans, roles = [], {}
     for at, token in enumerate(tokens):
         if found := PLACEHOLDER.fullmatch(token.raw):
             name, role = found.groups()
-            kind = "thing" if name not in AMOUNTS else name if name in AMOUNTS[:2] else "number"
+            kinds = dict(
+                zip(AMOUNTS, ("period", "threshold", *["number"] * 3, "ordinal"), strict=True)
+            )
+            kind = kinds.get(name, "thing")
             spans.append(
                 Span.model_validate({"kind": kind, "start": at, "end": at + 1, "dimension": name})
             )
-            roles[at] = role or (name if name in ("limit", "quantity") else NONE)
-    return Parsed(
-        scanner.items(tokens, scanner.scan(tokens, spans, _ANY_DAY)), roles, example.labels
+            roles[at] = role or (name if name in ("limit", "quantity", "nth") else NONE)
+    return Clause(tokens, scanner.scan(tokens, spans, _ANY_DAY), scanner, {}), roles
+
+
+def aligned(example: Example, clause: Clause, domain: Domain) -> dict[int, tuple[str, str]]:
+    """The role and meaning of each word, by its place. What no word says is at the place -1."""
+    covered, within = said_by(example.ask, domain), {n for r, n in example.uses if r == "within"}
+    uses = [
+        (role, name)
+        for role, name in sorted(set(example.uses), key=lambda use: (ROLES.index(use[0]), use[1]))
+        if not (role == "by" and name in within)
+        and not (role in ("by", "rank", "tested", "also") and name in covered)
+    ]
+    found: dict[int, tuple[str, str]] = {}
+    for word in (word for word in clause.words if covered.isdisjoint(word.meanings)):
+        fitting = [
+            (role, name)
+            for role, name in uses
+            if name in word.meanings and role in WORD_ROLES[clause.scanner.kinds[name]]
+        ]
+        new = [use for use in fitting if use not in found.values()]
+        found[word.start] = (new or fitting or [(IDLE, "")])[0]
+    for role, name in [use for use in uses if use not in found.values()][:1]:
+        found[-1] = role, ANY if name == bare_name(example.ask) else name
+    return found
+
+
+def _labels(
+    example: Example, uses: Mapping[int, tuple[str, str]], domain: Domain
+) -> dict[str, str]:
+    if not is_about_data(example.ask):
+        return {"follow": example.labels.get("follow", NONE)} if example.ask == DOCUMENTS else {}
+    labels = dict.fromkeys(HEADS, NONE) | example.labels
+    if labels["size"] == NONE:
+        del labels["size"]  # Only some lines say how long their ranking is.
+    if example.ask == SAME:
+        del labels["follow"]
+    if example.ask != ANY:
+        labels["implied"] = "=".join(uses.get(-1, [NONE]))
+    return labels
+
+
+def _mention_rows(
+    example: Example,
+    clause: Clause,
+    features: Features,
+    roles: Mapping[int, str],
+    uses: Mapping[int, tuple[str, str]],
+    domain: Domain,
+) -> Iterator[Row]:
+    ask, about_data = example.ask, is_about_data(example.ask)
+    for odd in clause.unknown if about_data or ask == "say.no_data" else ():
+        yield features.of_mention(odd.start, odd.stop), {"unknown": IDLE if about_data else NONE}
+    if ask != REMARK:
+        yield from ((features.of_cut(at), {"cut": NONE}) for at in clause.cuts)
+    if not about_data or ask == ANY:
+        return
+    for word in clause.words:
+        own = features.of_mention(word.start, word.end)
+        yield own, {"leads": str(bare_name(ask) in word.meanings)}
+        if word.start in uses:
+            role, meaning = uses[word.start]
+            sense = {"sense": meaning} if meaning and word.meanings[1:] else {}
+            yield own | given_ask(ask, domain, word.tag), {"word": role, **sense}
+    said = {ask, *example.labels.values(), *roles.values(), *(role for role, _ in example.uses)}
+    for keyword in clause.operators:
+        own = features.of_mention(keyword.start, keyword.end) | given_ask(ask, domain, keyword.tag)
+        yield own, {"operator": NONE if accounts_for(keyword, said) else IDLE}
+    for span in (span for span in clause.of_kind("threshold") if span.start in roles):
+        target = bare_name(ask if roles[span.start] == NONE else roles[span.start])
+        sides = [
+            (abs(w.start - span.start), side)
+            for side, w in clause.figures_beside(span).items()
+            if target in w.meanings
+        ]
+        yield (
+            features.of_mention(span.start, span.end),
+            {"threshold": min(sides)[1] if sides else NONE},
+        )
+    periods = clause.of_kind("period")
+    for span in clause.of_kind("thing", "ordinal", "number", "period"):
+        # Of two periods the earlier is the base, wherever it stands, so they teach nothing.
+        versus = "compare" in example.labels and clause.follows("cue.versus", span.start)
+        if span.kind != "period" or not periods[1:] or "old" in roles.values():
+            role = "base" if versus and span in periods else roles.get(span.start, NONE)
+            own = features.of_mention(span.start, span.end) | given_ask(ask, domain, span.kind)
+            if span.start in roles or span.kind != "thing":
+                yield own, {"thing" if span.kind == "ordinal" else span.kind: role}
+
+
+def _joined_rows(
+    examples: Sequence[Example], scanner: Scanner, counts: Mapping[str, int], domain: Domain
+) -> Iterator[Row]:
+    random = Random(0)
+    reading = (
+        e for e in examples if e.ask not in (SAME, ANY, *(t.name for t in domain.tools if t.writes))
     )
+    questions = [e.text for e in reading if is_about_data(e.ask) or e.ask == DOCUMENTS]
+    for chinese, joins in _JOINS.items():
+        own = [text.rstrip("?？.。") for text in questions if bool(CJK.search(text)) == chinese]
+        remarks = [
+            e.text for e in examples if e.ask == REMARK and bool(CJK.search(e.text)) == chinese
+        ]
+        pairs: list[tuple[str, str, Sequence[str], str]] = [
+            (random.choice(own), random.choice(own), joins, "question") for _ in own[::_JOINED]
+        ]
+        for at, remark in enumerate(remarks * 3 if own else ()):
+            line, pauses = random.choice(own), _PAUSES[chinese]
+            pairs.append(
+                (remark, line, pauses, "opening") if at % 4 else (line, remark, pauses, "closing")
+            )
+        for first, second, between, label in pairs:
+            clause = parse(first + random.choice(between) + second, scanner)[0]
+            clause = replace(clause, counts=counts)
+            end = len(scanner.lexicon.tokenise(first, masks=True))
+            for at in [at for at in clause.cuts if end <= at <= end + 1][:1]:
+                yield Features(clause).of_cut(at), {"cut": label}
 
 
-def _words(items: Sequence[Item]) -> Iterator[str]:
-    yield from (item.general for item in items if not item.span)
-    for first, second in pairwise(items):
-        if not (first.word.isascii() or second.word.isascii()):
-            yield first.word + second.word
-
-
-def _targets(labels: Labels, groups: Sequence[str]) -> dict[str, str]:
-    """The label for each head that this example can teach."""
-    targets = {} if labels.ask == ANY else {"ask": labels.ask}
-    if labels.ask == DOCUMENTS or (is_about_data(labels.ask) and labels.ask != SAME):
-        targets["follow"] = str(labels.follow)
-    if is_about_data(labels.ask):
-        targets |= {
-            "order": labels.order or NONE,
-            "compare": labels.compare or NONE,
-            "count": str(labels.count),
-            "total": str(labels.total),
-        }
-        if labels.ask != ANY:
-            targets["condition"] = labels.condition or NONE
-            targets |= {f"by {group}": str(group in labels.by) for group in groups}
-    return targets
-
-
-def _neighbour_rows(example: Parsed, vocabulary: Mapping[str, int]) -> Iterator[Row]:
-    items = example.items
+def _name_rows(items: Sequence[Item], counts: Mapping[str, int]) -> Iterator[Row]:
+    """For the name linker: the places where a name belongs, and those of other odd words."""
     for at, item in enumerate(items):
-        if item.span and item.span.start in example.roles:
-            targets = {f"{item.span.kind} role": example.roles[item.span.start]}
-            targets |= {"name": "True"} if item.span.kind == "thing" else {}
-            yield neighbour_features(items, at, at + 1), targets
+        if item.span and item.span.kind == "thing" and not (item.span.keys or item.span.unit):
+            yield neighbour_features(items, at, at + 1), {"name": "True"}
     rare = [
         not i.span
         and i.word.isalpha()
-        and vocabulary[i.general] <= _RARE * (1 if i.word.isascii() else 3)
+        and counts[i.general] <= _RARE * (1 if i.word.isascii() else 3)
         for i in items
     ]
     for is_rare, run in groupby(range(len(items)), key=rare.__getitem__):
@@ -145,42 +218,9 @@ def _neighbour_rows(example: Parsed, vocabulary: Mapping[str, int]) -> Iterator[
             yield neighbour_features(items, places[0], places[-1] + 1), {"name": "False"}
 
 
-def _fit(rows: Sequence[Row]) -> Heads:
-    counts = Counter(feature for features, _ in rows for feature in features)
-    # A small domain cannot spare the features that only one example has.
-    least = 2 if len(rows) > 3000 else 1
-    index = {
-        f: at
-        for at, f in enumerate(sorted(f for f, n in counts.items() if n >= least or f[0] == "w"))
-    }
-    kept = [sorted(feature for feature in features if feature in index) for features, _ in rows]
-    matrix = csr_matrix(
-        (
-            np.concatenate([feature_values(features) for features in kept or [[]]]),
-            [index[feature] for features in kept for feature in features],
-            np.cumsum([0, *map(len, kept)]),
-        ),
-        shape=(len(rows), len(index)),
-    )
-    columns, weights = [], []
-    for head in sorted({head for _, targets in rows for head in targets}):
-        taught = [at for at, (_, targets) in enumerate(rows) if head in targets]
-        labels = [rows[at][1][head] for at in taught]
-        if len(set(labels)) < 2:
-            continue
-        names, found = _linear(matrix[taught], labels, 2.5)
-        weights += list(found)
-        columns += [[head, name] for name in names]
-    table = np.array(weights, dtype=np.float16).reshape(len(columns), len(index) + 1)
-    return Heads(index, columns, np.ascontiguousarray(table.T))
-
-
-def _linear(matrix: Any, labels: list[str], fit: float) -> tuple[list[str], NDArray[np.float64]]:
-    """A row of weights for each label, with its bias last."""
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        model = LinearSVC(C=fit, dual=True, tol=0.02, random_state=0).fit(matrix, labels)
-    weights = np.column_stack([model.coef_, model.intercept_])
-    # With two labels scikit-learn gives the weights of the second alone.
-    return list(map(str, model.classes_)), weights if len(weights) > 1 else np.vstack(
-        [-weights, weights]
-    )
+def _vocabulary(items: Sequence[Item]) -> Iterator[str]:
+    """The words of a line, and its pairs of Chinese characters."""
+    yield from (item.general for item in items if not item.span)
+    for first, second in pairwise(items):
+        if not (first.word.isascii() or second.word.isascii()):
+            yield first.word + second.word

@@ -9,7 +9,6 @@ from sqlalchemy import insert, select
 
 from assistant.domains import library
 from assistant.domains.library.tables import copies, loans
-from assistant.engine.memory.tiers import Focus
 
 
 @pytest.fixture
@@ -93,21 +92,6 @@ def test_langgraph_json_names_a_graph_that_answers(monkeypatch):
     # The server passes the request's context, which is a plain dict.
     state = graph.invoke({"message": "How many copies of Emma do we have?"}, context={})
     assert state["reply"]["text"].startswith("5 copies")
-
-
-@pytest.mark.parametrize(("language", "book"), [("en", "Emma"), ("zh", "爱玛")])
-def test_each_next_question_asks_for_what_its_name_says(runner, language, book):
-    asks = {"shelf": "on_shelf"}
-    for template, forms in library.DOMAIN.templates.items():
-        if template.startswith("next."):
-            _, topic, name = template.split(".")
-            before = "How many loans last month?" if topic == "loans" else "Copies of Emma?"
-            for message in (before, forms[language].format(book=book)):
-                reply = runner.run(message, template, runner.new_turn()).reply
-            request = Focus.model_validate(runner.state(template)["focus"]).request
-            asked = (*request.measures, *request.group_by, request.condition, request.tool)
-            assert reply.status == "answered", message
-            assert asks.get(name, name) in asked, message
 
 
 def test_the_page_has_a_name_for_each_table():

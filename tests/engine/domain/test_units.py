@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 
 from assistant.domains.library import DOMAIN
+from assistant.engine.core.algebra import MeasureOf
 from assistant.engine.core.errors import DeclarationError
 from assistant.engine.domain.checks import check_domain
-from assistant.kit import Request
+from assistant.engine.queries.outline import type_of
 
 
 def with_measure(name, **declared):
@@ -25,7 +26,7 @@ def test_a_measure_is_restated_only_where_the_domain_says_so():
 
 @pytest.mark.parametrize(("name", "unit"), [("wait", "day"), ("days_open", None)])
 def test_a_measure_is_in_days_only_where_the_domain_says_so(name, unit):
-    assert with_measure(name, unit=unit).unit_of(Request(tool="query", measures=(name,))) == unit
+    assert type_of(MeasureOf(name=name), with_measure(name, unit=unit)).unit == unit
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from assistant.engine.mentions.entities.name_cache import cached_index
 from assistant.engine.mentions.entities.names import NameIndex
 from assistant.engine.mentions.lexicon import Lexicon
 
-LEXICON = Lexicon(DOMAIN.folders)
+LEXICON = Lexicon(DOMAIN.folders, {})
 BOOKS = [
     Entity("book", f"BK-{1000 + n}", f"Atlas {n % 900}", (f"地图册{n}",), (f"978{n}",))
     for n in range(1000)
@@ -33,7 +33,7 @@ def fresh(things, lexicon=LEXICON, codes_only=False):
 @pytest.mark.parametrize("codes_only", [False, True])
 def test_a_saved_index_is_the_same_and_splits_no_name(path, codes_only):
     cached_index(BOOKS, LEXICON, codes_only, path)
-    watched, split = Lexicon(DOMAIN.folders), []
+    watched, split = Lexicon(DOMAIN.folders, {}), []
     watched.tokenise = lambda text: split.append(text) or LEXICON.tokenise(text)
     loaded = cached_index(BOOKS, watched, codes_only, path)
     assert split == []
@@ -50,7 +50,7 @@ def test_a_changed_word_list_has_the_names_indexed_again(path, tmp_path):
     cached_index(BOOKS, LEXICON, False, path)
     (tmp_path / "words").mkdir()
     (tmp_path / "words" / "more.toml").write_text('spelling.number.7 = "atlas"')
-    other = Lexicon([*DOMAIN.folders, tmp_path])
+    other = Lexicon([*DOMAIN.folders, tmp_path], {})
     assert contents(cached_index(BOOKS, other, False, path)) == fresh(BOOKS, other) != fresh(BOOKS)
 
 

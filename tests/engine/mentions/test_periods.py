@@ -70,7 +70,13 @@ def test_looking_ahead_takes_the_coming_days(periods, text, expected):
     assert [days(span.future) for span in periods(text)] == [expected]
 
 
-@pytest.mark.parametrize("text", ["April 31", "2月30号", "over Easter", "春节"])
+def test_a_holiday_that_moves_has_its_last_date_and_its_next(periods):
+    (easter,) = periods("over Easter")
+    assert days(easter.past) == "2030-04-21 2030-04-21"
+    assert days(easter.future) == "2031-04-13 2031-04-13"
+
+
+@pytest.mark.parametrize("text", ["April 31", "2月30号", "over the summer", "旺季"])
 def test_a_time_that_cannot_be_placed_is_found_but_has_no_days(periods, text):
     assert [(span.past, span.future) for span in periods(text)] == [(None, None)]
 

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from rapidfuzz import fuzz
 
+from assistant.engine.core.linear import Linear
 from assistant.engine.mentions.entities.homophones import with_homophones
 from assistant.engine.mentions.entities.names import NameIndex
 from assistant.engine.mentions.entities.partial_names import Part, PartFinder
@@ -14,14 +15,13 @@ from assistant.engine.mentions.scanner import Scanner
 from assistant.engine.mentions.spans import Span, positions
 from assistant.engine.mentions.tokens import Token, as_typed, stretch_around
 from assistant.engine.mentions.vocabulary import NAME_LIKE_LISTS, QUESTION_WORDS, KnownWords
-from assistant.engine.planning.classifier import Heads
 
-# How surely a name must belong in its place, by how little the words themselves say.
-_FOR_ONE_RARE_WORD = -1.5
-_FOR_EVERYDAY_WORDS = 0.3
-_FOR_UNKNOWN_WORDS = 0.1
-_FOR_UNKNOWN_WORDS_ALONE = -0.4
-_FOR_WORDS_ASIDE = 1.0
+# The least probability that a name belongs in a place, by how little the words themselves say.
+_FOR_ONE_RARE_WORD = 0.01
+_FOR_EVERYDAY_WORDS = 0.75
+_FOR_UNKNOWN_WORDS = 0.6
+_FOR_UNKNOWN_WORDS_ALONE = 0.25
+_FOR_WORDS_ASIDE = 0.97
 _SUGGESTIONS = 4
 
 
@@ -34,7 +34,7 @@ class Linker:
         index: NameIndex,
         scanner: Scanner,
         vocabulary: KnownWords,
-        neighbours: Heads,
+        neighbours: Linear,
         variants: Variants,
     ) -> None:
         self._tokens, self._index, self._scanner = tokens, index, scanner
@@ -50,7 +50,8 @@ class Linker:
         spans = [span for span in spans if not taken & positions([span])]
         sure = [span for span in spans if self._is_sure(span)]
         sure += [part.span for part in parts if self._least_score(part) is None]
-        doubted = [(span, _FOR_UNKNOWN_WORDS) for span in spans if not self._is_sure(span)]
+        everyday = (span for span in spans if not self._is_sure(span))
+        doubted = [(span, _FOR_UNKNOWN_WORDS) for span in everyday if not self._ranks(span, sure)]
         doubted += [(p.span, least) for p in parts if (least := self._least_score(p)) is not None]
         kept = [span for span, least in doubted if self._belongs(span, sure) > least]
         spans = self._merged(sorted([*sure, *kept], key=lambda span: span.start))
@@ -65,6 +66,11 @@ class Linker:
         text = words[0].stem if len(words) == 1 else as_typed(words)
         marked = words[0].raw.isupper() or self._vocabulary.is_plural_noun(words[0])
         return span.kind != "thing" or marked or not self._vocabulary.is_frequent(text)
+
+    def _ranks(self, span: Span, others: Sequence[Span]) -> bool:
+        """In "the top 3", the word asks for a ranking, even beside a category called "Tops"."""
+        keywords = self._scanner.keywords(self._tokens, others)
+        return any(each.group == "rank" and each.start == span.start for each in keywords)
 
     def _least_score(self, part: Part) -> float | None:
         run = part.run
@@ -81,8 +87,8 @@ class Linker:
     def _belongs(self, span: Span, others: Sequence[Span]) -> float:
         items = self._scanner.items(self._tokens, [*others, span])
         at = next(at for at, item in enumerate(items) if item.span is span)
-        scores = self._neighbours.score(neighbour_features(items, at, at + 1))
-        return scores.get("name", {}).get("True", 0.0)
+        scores = self._neighbours.scores(neighbour_features(items, at, at + 1))
+        return self._neighbours.probabilities(scores, "name").get("True", 0.0)
 
     def _merged(self, spans: list[Span]) -> list[Span]:
         """Join the pieces of one name: "三升的颜料", "paint, the 3L"."""
@@ -223,7 +229,10 @@ class Linker:
         for odd, run in groupby(range(len(self._tokens)), is_odd):
             places = list(run)
             span = Span(kind="thing", start=places[0], end=places[-1] + 1, match="near")
-            if (
+            # A run that sounds just like a name is that name, wherever it stands.
+            if odd and with_homophones(self._tokens, [span], self._index, self._main)[0].keys:
+                found.append(span)
+            elif (
                 odd
                 and self._belongs(span, spans) > self._least_for_unknown(places, spans)
                 and self._vocabulary.may_be_noun(self._tokens, span.start, span.end)

@@ -1,5 +1,6 @@
 """A small toy shop whose names are awkward on purpose."""
 
+import re
 import uuid
 from contextlib import closing
 from datetime import date
@@ -7,10 +8,18 @@ from datetime import date
 import pytest
 
 from assistant.bootstrap import load_domain, open_own_storage, open_runner
+from assistant.engine.core.algebra import MeasureOf, Query
 from assistant.engine.importing.importer import import_files
 from assistant.settings import load_settings
 
 TODAY = date(2031, 3, 12)
+ODD_SALES = (
+    "2030-04-21,T30,YRK,11",  # Easter Sunday
+    "2030-11-29,T22,BAT,5",  # Black Friday
+    "2030-12-25,T20,YRK,7",
+    "2031-01-23,T10,BRI,8",  # Chinese New Year
+    "2031-02-15,T33,BRI,40",  # The only sale on a weekend of that month
+)
 TABLES = {
     "products": """\
 sku,name,aliases,category,category_aliases,supplier,unit_cost,unit_price,case_pack,barcode
@@ -50,7 +59,8 @@ ON,Corby Hub,科比仓,warehouse,North,北区
         for day in ("2029-12-01", "2030-02-10", "2031-01-10", "2031-02-10", "2031-03-11")
         for sku in (10, 20, 22, 30)
         for at, place in enumerate(("BRI", "BAT", "YRK"))
-    ),
+    )
+    + "".join(f"{sale}\n" for sale in ODD_SALES),
     "purchase_orders": """order,supplier,sku,location,quantity,ordered,promised
 KT-4410,Kestrel Toys,T20,YRK,30,2031-03-01,2031-03-15
 """,
@@ -81,6 +91,26 @@ class Chat:
         self.reply = exchange.reply
         plan = next(event["plan"] for event in exchange.trace if event["event"] == "plan")
         return plan.get("steps", [])
+
+    @property
+    def rows(self):
+        """The rows of the last reply's first table."""
+        return self.reply.tables[0].rows
+
+    @property
+    def figure(self):
+        """The first number in the last reply."""
+        assert self.reply.status == "answered", self.reply.text
+        return float(re.search(r"\d[\d,]*(\.\d+)?", self.reply.text)[0].replace(",", ""))
+
+
+def measure(name):
+    return MeasureOf(name=name).stored()
+
+
+def query(name, **parts):
+    """The query for one measure, as a trace shows it."""
+    return Query(figures=(MeasureOf(name=name),), **parts).stored()
 
 
 @pytest.fixture

@@ -1,13 +1,15 @@
 import pytest
 
 from assistant.agent.state import overwriting
+from tests.domains.retail.planning.conftest import measure
 
 IN_YORK = "how many wooden trains in York"
+FEW_IN_BATH = "which products have fewer than 5 units in Bath"
 TOP = "top 3 sellers last month"
 
 
 @pytest.mark.parametrize(
-    ("messages", "measure", "include"),
+    ("messages", "name", "include"),
     [
         ([IN_YORK, "那口琴呢"], "on_hand", {"product": ["T33"], "location": ["YRK"]}),
         ([IN_YORK, "and the West?"], "on_hand", {"product": ["T20"], "region": ["West"]}),
@@ -25,7 +27,7 @@ TOP = "top 3 sellers last month"
         ([TOP, "它们库存多少"], "on_hand", {"product": ["T30", "T22", "T20"]}),
         (["poster paint 1L stock", "and the 3L?"], "on_hand", {"product": ["T11"]}),
         (
-            ["my store is Bath", "how many harmonicas here"],
+            ["my store is Bath", "how many harmonicas do we have here"],
             "on_hand",
             {"product": ["T33"], "location": ["BAT"]},
         ),
@@ -36,20 +38,21 @@ TOP = "top 3 sellers last month"
         ),
     ],
 )
-def test_a_follow_up_keeps_what_it_should_and_no_more(chat, messages, measure, include):
+def test_a_follow_up_keeps_what_it_should_and_no_more(chat, messages, name, include):
     (step,) = chat(*messages)
-    assert (step["measures"], step.get("include")) == ([measure], include)
+    assert (step["figures"], step.get("include")) == ([measure(name)], include)
 
 
 def test_the_period_before_is_a_new_period_unless_it_is_compared(chat):
     (moved,) = chat("revenue last month", "and the month before?")
     (compared,) = chat("revenue last month", "compared with the month before?")
-    assert (moved["period"]["start"], moved.get("compare")) == ("2031-01-01", None)
-    assert (compared["period"]["start"], compared["compare"]) == ("2031-02-01", "previous")
+    assert (moved["period"]["start"], moved["figures"]) == ("2031-01-01", [measure("revenue")])
+    assert compared["period"]["start"] == "2031-02-01"
+    assert compared["figures"] == [{"kind": "change", "of": measure("revenue")}]
 
 
 def test_they_are_the_supplier_and_not_its_one_product(chat):
-    (step,) = chat("who supplies the wooden train", "how late are they on average")
+    (step,) = chat("who supplies the wooden train", "what is their on-time rate")
     assert step["include"] == {"supplier": ["Kestrel Toys"]}
 
 
@@ -86,16 +89,17 @@ def test_there_is_the_last_place_named(chat):
 
 
 def test_a_term_that_is_taken_back_is_not_asked_for(chat):
-    assert chat("revenue last month", "units rather than revenue")[0]["measures"] == ["units"]
+    (step,) = chat("revenue last month", "units rather than revenue")
+    assert step["figures"] == [measure("units")]
 
 
 def test_leaving_out_the_reserved_does_not_leave_out_the_store(chat):
     (step,) = chat("口琴约克去掉预留后有几个")
-    assert (step["measures"], step["include"]["location"]) == (["available"], ["YRK"])
+    assert (step["figures"], step["include"]["location"]) == ([measure("available")], ["YRK"])
 
 
 def test_a_breakdown_is_not_taken_for_a_no(chat):
-    assert chat("上个月销售额", "按类别分")[0]["group_by"] == ["category"]
+    assert chat("上个月销售额", "按类别分")[0]["by"] == ["category"]
 
 
 @pytest.mark.parametrize(
@@ -104,3 +108,53 @@ def test_a_breakdown_is_not_taken_for_a_no(chat):
 def test_widening_from_a_store_does_not_leave_it_out(chat, message):
     (step,) = chat("how many wooden trains did York sell last month", message)
     assert "location" not in step["include"] and "exclude" not in step
+
+
+@pytest.mark.parametrize(
+    ("messages", "rows"),
+    [
+        (["which store had the highest revenue last month", "and the lowest?"], [["Bath", 996]]),
+        (["上个月哪家店销售额最高", "最低的呢"], [["巴斯", 996]]),
+    ],
+)
+def test_a_ranking_is_flipped(chat, messages, rows):
+    chat(*messages)
+    assert chat.rows == rows
+
+
+@pytest.mark.parametrize(
+    ("messages", "rows"),
+    [
+        ([FEW_IN_BATH, "and in York?"], [["Stock Car", 3]]),
+        ([FEW_IN_BATH, "only the Games ones"], [["Harmonica", 4]]),
+        (["巴斯哪些商品库存不到五个", "约克呢"], [["改装赛车", 3]]),
+        (["巴斯哪些商品库存不到五个", "只看游戏类"], [["儿童口琴", 4]]),
+    ],
+)
+def test_a_list_keeps_its_test_under_another_filter(chat, messages, rows):
+    chat(*messages)
+    assert chat.rows == rows
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["top 2 products by units sold last month", "and their total?"],
+        ["上个月销量前两名的商品", "加起来一共多少"],
+    ],
+)
+def test_a_total_is_of_the_rows_that_were_shown(chat, messages):
+    chat(*messages)
+    assert chat.figure == 99 + 75
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["Games revenue in York last month", "now for all categories"],
+        ["上个月约克游戏类的销售额", "不限类别呢"],
+    ],
+)
+def test_one_filter_is_dropped_and_the_others_stay(chat, messages):
+    (step,) = chat(*messages)
+    assert (step["include"], chat.figure) == ({"location": ["YRK"]}, 1122)

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.domains.retail.planning.conftest import query
+
 
 @pytest.mark.parametrize(
     ("message", "sku"),
@@ -22,9 +24,7 @@ import pytest
     ],
 )
 def test_a_product_is_found_as_people_type_it(chat, message, sku):
-    assert chat(message) == [
-        {"tool": "query", "measures": ["on_hand"], "include": {"product": [sku]}}
-    ]
+    assert chat(message) == [query("on_hand", include={"product": [sku]})]
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,8 @@ def test_a_short_answer_completes_the_question(chat, answer, skus):
 
 def test_a_new_question_drops_ours(chat):
     (step,) = chat("how much poster paint is there in York", "what is the price of the harmonica")
-    assert (step["fields"], step["include"]) == (["unit_price"], {"product": ["T33"]})
+    assert [figure["name"] for figure in step["figures"]] == ["unit_price"]
+    assert step["include"] == {"product": ["T33"]}
 
 
 def test_a_code_that_is_a_common_word_needs_capitals(chat):
@@ -76,6 +77,11 @@ def test_an_explained_word_is_known_next_time_but_a_choice_is_not(chat):
     chat("how many mouth organs do we have", "harmonica", "poster paint stock", "the 3L")
     assert chat("how many mouth organs in York")[0]["include"]["product"] == ["T33"]
     assert chat("how much poster paint do we have in Bath") == []
+
+
+def test_a_word_for_ranking_is_not_taken_for_a_category_of_that_name(chat):
+    chat("top 2 products by units sold last month")
+    assert chat.rows == [["Spinning Top", 99], ["Low Loader", 75]]
 
 
 def test_a_bare_code_keeps_the_last_language(chat):

@@ -1,12 +1,12 @@
 import pytest
 
+from assistant.engine.core.algebra import Change, Compare, MeasureOf, Query, Rank
+from tests.domains.retail.planning.conftest import measure, query
+
 FEBRUARY = {"start": "2031-02-01", "end": "2031-02-28"}
 JANUARY = {"start": "2031-01-01", "end": "2031-01-31"}
 HARMONICA = {"product": ["T33"]}
-
-
-def query(measure, **parts):
-    return {"tool": "query", "measures": [measure], **parts}
+UNITS, REVENUE, ON_HAND = (MeasureOf(name=name) for name in ("units", "revenue", "on_hand"))
 
 
 @pytest.mark.parametrize(
@@ -23,32 +23,41 @@ def query(measure, **parts):
         ),
         (
             "harmonica stock by store|口琴各门店库存",
-            query("on_hand", group_by=["location"], include={**HARMONICA, "kind": ["store"]}),
+            query("on_hand", by=["location"], include={**HARMONICA, "kind": ["store"]}),
         ),
         (
             "harmonica stock by store, including the warehouse|口琴各门店库存，包括仓库",
-            query("on_hand", group_by=["location"], include=HARMONICA),
+            query("on_hand", by=["location"], include=HARMONICA),
         ),
         ("口琴去掉预留的还有多少可以卖", query("available", include=HARMONICA)),
         (
             "3 worst sellers last month|上个月销量最差的三个商品",
-            query("units", group_by=["product"], period=FEBRUARY, order="least", limit=3),
+            query(
+                "units",
+                by=["product"],
+                period=FEBRUARY,
+                rank=Rank(figure=UNITS, direction="least", n=3),
+            ),
         ),
         (
             "West revenue last month year on year|上个月西区销售额同比",
-            query("revenue", include={"region": ["West"]}, period=FEBRUARY, compare="year"),
+            Query(
+                figures=[Change(of=REVENUE, base="year")],
+                include={"region": ["West"]},
+                period=FEBRUARY,
+            ).stored(),
         ),
         (
             "revenue in February vs January|how much did revenue grow from January to February",
-            query("revenue", period=FEBRUARY, compare=JANUARY),
+            Query(figures=[Change(of=REVENUE, base=JANUARY)], period=FEBRUARY).stored(),
         ),
         (
             "which products have fewer than 5 units in Bath|巴斯哪些商品库存不到五个",
             query(
                 "on_hand",
-                group_by=["product"],
+                by=["product"],
                 include={"location": ["BAT"]},
-                thresholds=[{"op": "<", "value": 5}],
+                where=[Compare(left=ON_HAND, op="<", right=5)],
             ),
         ),
         (
@@ -62,7 +71,8 @@ def query(measure, **parts):
             },
         ),
         (
-            "order 40 harmonicas for York, sorry, 60",
+            "order 40 harmonicas for York, sorry, 60|给约克订40个口琴，不对，60个|"
+            "order 60 harmonicas for York, not 40",
             {"tool": "create_order", "include": {**HARMONICA, "location": ["YRK"]}, "quantity": 60},
         ),
     ],
@@ -75,9 +85,11 @@ def test_wordings_of_one_request_give_the_same_plan(shop, chat, wordings, expect
 @pytest.mark.parametrize(
     "message",
     [
-        "revenue over Easter",
+        "revenue over the summer",
         "revenue in the busiest fiscal quarter of the decade",
         "revenue last month except 2031-02-14",
+        "revenue for the last two weeks of January",
+        "how many harmonicas in red",
         "harmonica stock last month",
         "how many people visited York last week",
         "what is the capital of Peru",
@@ -139,7 +151,7 @@ def test_only_a_plain_yes_is_a_yes(shop, message, agrees):
 )
 def test_a_period_is_read_as_one_run_of_days(chat, message, start, end):
     (step,) = chat(message)
-    assert (step["period"], step.get("compare")) == ({"start": start, "end": end}, None)
+    assert step == query("revenue", period={"start": start, "end": end})
 
 
 @pytest.mark.parametrize(
@@ -147,12 +159,6 @@ def test_a_period_is_read_as_one_run_of_days(chat, message, start, end):
     [
         "revenue before February",
         "2月之前的销售额",
-        "revenue on weekends in February",
-        "revenue for the last two weeks of January",
-        "harmonicas sold between Christmas and 5 January",
-        "每个店上个月卖得最好的商品",
-        "how many harmonicas in red",
-        "products priced under 5 with more than 30 in stock",
     ],
 )
 def test_a_part_that_cannot_be_honoured_is_not_passed_over(chat, message):
@@ -167,7 +173,8 @@ def test_before_a_coming_day_means_from_today(chat):
 
 def test_a_week_is_not_compared_with_itself(chat):
     (step,) = chat("did revenue grow last week compared with the previous week")
-    assert (step["period"]["start"], step["compare"]) == ("2031-03-03", "previous")
+    assert step["period"] == {"start": "2031-03-03", "end": "2031-03-09"}
+    assert step["figures"] == [{"kind": "change", "of": measure("revenue")}]
 
 
 @pytest.mark.parametrize(
@@ -176,7 +183,37 @@ def test_a_week_is_not_compared_with_itself(chat):
 )
 def test_a_number_is_a_limit_only_where_it_counts_the_ranked(chat, message, order, limit):
     (step,) = chat(message)
-    assert (step["order"], step["limit"]) == (order, limit)
+    assert Query(**step).rank == Rank(figure=REVENUE, direction=order, n=limit)
+
+
+@pytest.mark.parametrize(
+    ("message", "revenue"),
+    [
+        ("revenue in 2029", 2988),
+        ("2030年的销售额", 2988 + 33 + 100 + 105),
+        ("total revenue ever", 5 * 2988 + 33 + 100 + 105 + 32 + 240),
+    ],
+)
+def test_any_year_can_be_asked_about(chat, message, revenue):
+    chat(message)
+    assert chat.figure == revenue
+
+
+@pytest.mark.parametrize(
+    ("message", "figure", "dates"),
+    [
+        ("revenue over Easter", 33, "2030-04-21"),
+        ("what was our revenue on Black Friday", 100, "2030-11-29"),
+        ("revenue on Christmas Day", 105, "2030-12-25"),
+        ("wooden trains sold between Christmas and 5 January", 7, "2030-12-25 to 2031-01-05"),
+        ("春节的销售额", 32, "2031-01-22 至 2031-01-25"),
+        ("黑五的销售额", 100, "2030-11-29"),
+    ],
+)
+def test_a_holiday_is_answered_with_its_dates_said_back(chat, message, figure, dates):
+    chat(message)
+    assert chat.figure == figure
+    assert dates in chat.reply.text
 
 
 def test_a_round_quantity_is_no_year(chat):
@@ -184,7 +221,10 @@ def test_a_round_quantity_is_no_year(chat):
 
 
 def test_the_coming_days_are_never_answered_with_past_sales(chat):
-    assert all(step["tool"] == "forecast" for step in chat("wooden train sales, next 7 days"))
+    coming = {"start": "2031-03-12", "end": "2031-03-18"}
+    assert chat("wooden train sales, next 7 days") == [
+        {"tool": "forecast", "include": {"product": ["T20"]}, "period": coming}
+    ]
 
 
 @pytest.mark.parametrize(
@@ -200,9 +240,10 @@ def test_what_the_tables_do_not_record_gets_no_figure(chat, message):
     assert chat.reply.status == "declined"
 
 
-@pytest.mark.parametrize(("words", "op"), [("少过", "<"), ("多过", ">")])
-def test_a_dialect_comparison_keeps_its_direction(chat, words, op):
-    assert chat(f"约克哪些商品库存{words}15件")[0]["thresholds"] == [{"op": op, "value": 15}]
+@pytest.mark.parametrize(("words", "levels"), [("少过15", [3, 6, 10, 13]), ("多过20", [23, 36])])
+def test_a_dialect_comparison_keeps_its_direction(chat, words, levels):
+    chat(f"约克哪些商品库存{words}件")
+    assert sorted(level for _, level in chat.rows) == levels
 
 
 @pytest.mark.parametrize(

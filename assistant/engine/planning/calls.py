@@ -1,0 +1,172 @@
+"""Turns a reading into a call of one of the domain's tools."""
+
+from datetime import date, timedelta
+
+from assistant.engine.core.algebra import Query
+from assistant.engine.core.errors import InvalidPlan
+from assistant.engine.core.plan import SAY, Request
+from assistant.engine.core.values import Period
+from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.naming import Naming
+from assistant.engine.domain.validation import Shape, shape_of, validate
+from assistant.engine.memory.tiers import Focus
+from assistant.engine.mentions.spans import Span
+from assistant.engine.planning.clause import Clause
+from assistant.engine.planning.dating import Days, dates_of
+from assistant.engine.planning.readings import NONE, SAME, Reading
+from assistant.engine.planning.subjects import narrowing, with_named
+
+# How many rows "the best" and "the best few" ask for.
+_SIZES = {"one": 1, "few": 10}
+
+
+def call_of(
+    name: str, start: Query, reading: Reading, focus: Focus, naming: Naming, today: date
+) -> Request:
+    """`start` holds what is named or taken over. Raises InvalidPlan if a mention has no place."""
+    domain, clause, request = naming.domain, reading.clause, Request(tool=name)
+    shape = shape_of(request, domain)
+    if declined := _changes_by_amount(name, clause, naming):
+        return declined
+    _need(not _needs_a_query(reading))
+    if earlier := _call_amended(name, shape, reading, focus):
+        request = earlier
+        kept = Query(include=earlier.include, exclude=earlier.exclude, roles=earlier.roles)
+        start = with_named(kept, reading, domain)
+    same_tool = focus.request is not None and focus.request.tool == name
+    kept_days = request.period or (start.period if same_tool else None)
+    request = request.but(
+        period=_period(reading, kept_days, shape, today),
+        text=request.text or (clause.text if "text" in shape.takes else ""),
+    )
+    request = _with_filters(request, start, reading, shape, domain)
+    request = _with_quantity(request, reading)
+    request = _with_rows(request, reading, shape)
+    request = _with_roles_filled(request, shape, naming)
+    validate(request, domain)
+    return request
+
+
+def _needs_a_query(reading: Reading) -> bool:
+    """Whether the reading uses an operator, which no tool takes."""
+    thresholds = reading.clause.of_kind("threshold")
+    return bool(
+        reading.labels.keys() & {"operator", "trend"}
+        or reading.names("within", "not")
+        or (reading.names("rank", "tested", "above", "below") and thresholds)
+        or reading.having("thing", "than", "own", "part")
+        or reading.having("ordinal", "nth")
+    )
+
+
+def _call_amended(name: str, shape: Shape, reading: Reading, focus: Focus) -> Request | None:
+    """The last call or the last advice, if the reading goes on from it: "make it 12"."""
+    main, same = reading.clause.main, reading.ask == SAME
+    named = [span.keys for span in reading.having("thing", NONE) if span.dimension == main]
+    follows = same or (shape.needs and ("follow" in reading.labels or not named))
+    for call in (focus.request if follows else None, focus.suggestion):
+        if not isinstance(call, Request) or call.tool != name or call == Request(tool=name):
+            continue
+        if same or all(keys == call.include.get(main) for keys in named):
+            return call
+    return None
+
+
+def _period(reading: Reading, kept: Days, shape: Shape, today: date) -> Period | None:
+    """A tool reads past days or coming ones. One that takes no period is about now."""
+    dates = dates_of(reading, kept, today, shape.looks_ahead)
+    _need(not (dates.base or dates.days))
+    if not isinstance(period := dates.period, Period):
+        return None
+    if "period" not in shape.takes:
+        _need(not dates.said or period.end >= today - timedelta(1))
+        return None
+    _need(not dates.said or (period.end >= today if shape.looks_ahead else period.start <= today))
+    return period
+
+
+def _with_filters(
+    request: Request, start: Query, reading: Reading, shape: Shape, domain: Domain
+) -> Request:
+    """What the thread implies is dropped if the tool cannot take it. What was said is not."""
+    filters = {*shape.filters, *(span.dimension for span, _ in reading.spans)}
+    roles = {*shape.roles, *(role for _, role in reading.spans)}
+    includable = filters | set(shape.roles.values())
+    include = {name: keys for name, keys in start.include.items() if name in includable}
+    if not (shape.needs or shape.roles) and domain.dated_things.isdisjoint(shape.filters):
+        implied = narrowing(start, reading)
+        include |= {name: keys for name, keys in implied.items() if name in shape.filters}
+    return request.but(
+        include=include,
+        exclude={name: keys for name, keys in start.exclude.items() if name in filters},
+        roles={role: key for role, key in start.roles.items() if role in roles},
+    )
+
+
+def _with_quantity(request: Request, reading: Reading) -> Request:
+    amounts = [*reading.having("number", "quantity"), *reading.clause.of_kind("threshold")]
+    amounts = [span for span in amounts if _is_correction(span, reading.clause)][-1:] or amounts
+    _need(len({span.value for span in amounts}) < 2)
+    for span in amounts:
+        _need(span.unit not in ("day", "week", "month", "percent", "money"))
+        unit = span.unit if span.unit in reading.clause.scanner.lexicon.own_units else None
+        request = request.but(quantity=span.value, unit=unit)
+    return request
+
+
+def _is_correction(amount: Span, clause: Clause) -> bool:
+    """The 60 of "40, sorry, 60", but not the 40 of "60 rather than 40"."""
+    ends = (each.end for each in clause.keywords if each.tag == "cue.correction")
+    before = (clause.tokens[end : amount.start] for end in ends if end <= amount.start)
+    return any(all(token.is_mark for token in between) for between in before)
+
+
+def _with_rows(request: Request, reading: Reading, shape: Shape) -> Request:
+    """With the grouping, the order and the number of the rows."""
+    for span in reading.having("number", "limit"):
+        _need(span.value and span.value >= 1)
+        request = request.but(limit=int(span.value or 1))
+    by = tuple(reading.names("by"))
+    if "group_by" in shape.takes:
+        request = request.but(group_by=by or request.group_by)
+    else:
+        _need(set(by) <= set(shape.filters))
+    if (order := reading.labels.get("order")) and "order" in shape.takes:
+        size = _SIZES.get(reading.labels.get("size", ""))
+        request = request.but(order=order, limit=request.limit or size)
+    return request
+
+
+def _with_roles_filled(request: Request, shape: Shape, naming: Naming) -> Request:
+    """The place under discussion fills a role left open, and so does the only place there is."""
+    include, roles = dict(request.include), dict(request.roles)
+    for dimension in set(shape.roles.values()):
+        keys = include.get(dimension, ())
+        if dimension in shape.filters and not set(keys) & set(roles.values()):
+            continue
+        include.pop(dimension, None)
+        empty = [role for role in shape.needs if role in shape.roles and role not in roles]
+        _need(len(keys) < 2)
+        if keys and empty and keys[0] not in roles.values():
+            roles[empty[-1]] = keys[0]
+    for name in shape.needs:
+        known = naming.catalogue.entities.get(name, {})
+        if len(known) == 1 and not naming.domain.dimension[name].exact:
+            include.setdefault(name, tuple(known))
+    return request.but(include=include, roles=roles)
+
+
+def _changes_by_amount(name: str, clause: Clause, naming: Naming) -> Request | None:
+    """The refusal for "write off 6", which a tool that sets a level would read as "set to 6"."""
+    tool = naming.domain.tool[name]
+    sets_level = any(clause.follows("level.before", s.start) for s in clause.of_kind("number"))
+    if not tool.writes or sets_level:
+        return None
+    groups = ("loss", "by_amount") if "text" in tool.takes else ("loss",)
+    found = next((keyword for keyword in clause.keywords if keyword.group in groups), None)
+    return Request(tool=SAY, text=found.name) if found else None
+
+
+def _need(holds: object) -> None:
+    if not holds:
+        raise InvalidPlan("a mention has no place in this call")

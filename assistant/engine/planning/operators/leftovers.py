@@ -1,0 +1,41 @@
+"""Rejects a query that passes over a word which is never idle, whatever the scorer makes of it."""
+
+from assistant.engine.core.algebra import AnyOf, Compare, Figure, Holds, Query, Test
+from assistant.engine.planning.operators.parts import Parts, need
+from assistant.engine.queries.outline import inside, rows_of, type_of
+
+
+def check_leftovers(query: Query, parts: Parts) -> None:
+    clause, domain = parts.reading.clause, parts.domain
+    tests = [each for test in query.where for each in _flat(test)]
+    sides = [side for t in tests if isinstance(t, Compare) for side in (t.left, t.right)]
+    tops = [*query.figures, *sides, *([query.rank.figure] if query.rank else [])]
+    outer: list[Figure] = [top for top in tops if not isinstance(top, float | int | str)]
+    figures = [each for top in outer for each in inside(top)]
+    kinds = {each.kind for each in figures}
+    said = {keyword.tag for keyword in clause.operators if not clause.is_aside(keyword.start)}
+
+    # "The share" is no plain sum, and nor is "the average".
+    if "operator.share" in said and kinds.isdisjoint(("share", "ratio", "change")):
+        need(any(type_of(each, domain).kind == "percent" for each in outer))
+    if "operator.mean" in said and kinds <= {"measure", "count"}:
+        names = [each.name for each in figures if each.kind == "measure"]
+        need(not all([m.name for m in domain.inputs(name)] == [name] for name in names))
+
+    held = [test for test in tests if isinstance(test, Holds)]
+    need(not any(test.but(negated=not test.negated) in held for test in held))
+    rows = {*rows_of(query, domain), *query.include}
+    rows |= {each.over for each in figures if each.kind == "aggregate"}
+    each_ends = {k.end for k in clause.operators if k.tag == "operator.each"}
+    for word in (word for word in clause.words if not clause.is_aside(word.start)):
+        meant = {clause.scanner.kinds[meaning] for meaning in word.meanings}
+        if meant == {"noun"} and word.start in each_ends and clause.main not in word.meanings:
+            need(not rows.isdisjoint(word.meanings))  # "Per brand".
+        if meant == {"condition"} and kinds <= {"count"} and not parts.reading.follows:
+            need(held)  # "How many orders are open" does not count them all.
+
+
+def _flat(test: Test) -> list[Test]:
+    return (
+        [each for one in test.tests for each in _flat(one)] if isinstance(test, AnyOf) else [test]
+    )
