@@ -1,13 +1,19 @@
-"""Times the embedded planner: a data turn, and linking on a small and a large catalogue.
+"""Times the embedded planner: data turns, a long list of names, and a large catalogue.
 
-python tests/benchmarks/planner.py
+    python tests/benchmarks/planner.py [PYTHON]
+
+PYTHON is the interpreter of another installation, such as an earlier release, to compare with.
 """
 
+import json
+import os
+import re
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from itertools import product as combinations
 from pathlib import Path
 from random import Random
@@ -20,8 +26,14 @@ from assistant.settings import load_settings
 SORTS = "Red Blue Green Large Small Vintage Folding Woven Glass Brass".split()  # noqa: SIM905
 GOODS = "Lantern Basket Teapot Cushion Mirror Candle Doormat Vase Clock Tray".split()  # noqa: SIM905
 SYLLABLES = "ba ke lo mi nu ra so ti ve zo".split()  # noqa: SIM905
-MOST_RATIO = 3
-MOST_SECONDS = 0.1
+# It uses only the public interface, so any release can run it.
+ANSWERING = """
+import json, sys, assistant
+with assistant.open(home=sys.argv[1]) as shop:
+    for text, thread in map(json.loads, sys.stdin):
+        reply = shop.ask(text, thread=thread)
+        print([reply.seconds] * (reply.status == "answered" and not reply.sources), flush=True)
+"""
 
 
 def synthetic_names(count):
@@ -69,22 +81,63 @@ def linking_ratio(folder):
     return large / small
 
 
-def median_turn(folder):
-    """Over the golden set's turns on the demo store, leaving out those that search documents."""
+def list_ratio(folder):
+    """A list of Chinese names with no marks between them, at two lengths."""
     with closing(open_runner(load_settings({"home": folder}))) as runner:
-        seconds = []
-        for case in load_golden(runner.services.domain):
-            for turn in case.turns if not case.writes else ():
-                exchange = runner.run(turn.say, case.name, runner.new_turn(case.name))
-                if exchange.reply.status == "answered" and not exchange.reply.sources:
-                    seconds.append(exchange.reply.seconds)
-    return statistics.median(seconds)
+        with runner.services.storage.data.read(runner.new_turn().deadline) as connection:
+            aliases = connection.exec_driver_sql("select aliases from products").scalars().all()
+        names = [name for each in aliases for name in re.findall("[一-鿿]{2,}", each or "")]
+        seconds = {400: [], 4000: []}
+        for attempt, length in combinations(range(3), seconds):
+            text = "".join(Random(attempt).choices(names, k=length))[: length - 4] + "还有多少"
+            thread = f"{attempt}-{length}"
+            start = time.process_time()
+            runner.run(text, thread, runner.new_turn(thread))
+            seconds[length].append(time.process_time() - start)
+    short, long = map(min, seconds.values())
+    print(f"A list of names: {short:.2f} s for 400 characters, {long:.2f} s for 4,000")
+    return long / short
+
+
+def turn_times(folder, pythons):
+    """Each installation's data turns of the golden set. They take each message in turn."""
+    domain = load_domain(load_settings({"home": folder}))
+    cases = [case for case in load_golden(domain) if not case.writes]
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    seconds = [[] for _ in pythons]
+    with ExitStack() as stack:
+        sides = [
+            stack.enter_context(
+                subprocess.Popen(
+                    [python, "-c", ANSWERING, folder / f"side{at}"],
+                    cwd=folder if at else None,
+                    env=environment,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    text=True,
+                )
+            )
+            for at, python in enumerate(pythons)
+        ]
+        for message in [(turn.say, case.name) for case in cases for turn in case.turns]:
+            for side, own in zip(sides, seconds, strict=True):
+                print(json.dumps(message), file=side.stdin, flush=True)
+                own += json.loads(side.stdout.readline())
+    return [own[1:] for own in seconds]
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        ratio, turn = linking_ratio(Path(scratch)), median_turn(Path(scratch) / "demo")
-    print(
-        f"Linking ratio {ratio:.2f} (at most {MOST_RATIO}); median data turn {turn * 1000:.0f} ms"
-    )
-    sys.exit(ratio > MOST_RATIO or turn > MOST_SECONDS)
+        folder = Path(scratch)
+        own, *others = turn_times(folder, [sys.executable, *sys.argv[1:2]])
+        median = statistics.median(own)
+        print(f"Median of {len(own)} data turns: {median * 1000:.0f} ms")
+        ratios = [
+            *(("Against the other", median / statistics.median(each), 1.5) for each in others),
+            ("99th percentile", statistics.quantiles(own, n=100)[-1] / median, 20),
+            ("Long list", list_ratio(folder / "side0"), 12),
+            ("Linking", linking_ratio(folder), 3),
+        ]
+    for name, ratio, most in ratios:
+        print(f"{name}: {ratio:.2f} (at most {most})")
+    sys.exit(any(ratio > most for _, ratio, most in ratios))
