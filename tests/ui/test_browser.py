@@ -194,7 +194,7 @@ def test_an_upload_is_tried_first_then_ends_the_demo_and_its_markup_stays_text(
 
     user.tab("Chat")
     assert name in user.ask("How many P1 do we have?")
-    user.ask("Stock by product")
+    user.ask("List every product with its stock")
     assert name in user.turns.last.locator("td").all_inner_texts()
     user.ask(name)
     user.sees("#log article:last-child .question").to_have_text(name)

@@ -94,6 +94,8 @@ class Ranker:
         """A bound on all later readings, the reading, its probability, and its idle operators."""
         clause, base = self._clause, self.asks[ask]
         decisions = self._decisions(ask)
+        # "Average" asks for nothing more of a measure that is a mean.
+        implicit = [str(getattr(self._domain.measure.get(ask), "aggregate", ""))]
         operators: list[tuple[Keyword, dict[str, float]]] = []
         if is_about_data(ask):
             base *= self._chance_of_lead(ask)
@@ -116,7 +118,7 @@ class Ranker:
             reading = self._reading(
                 ask, [(d[0], c) for d, c in zip(decisions, choices, strict=True)]
             )
-            said = {ask, *choices, *(role for role, _, _ in reading.words)}
+            said = {ask, *implicit, *choices, *(role for role, _, _ in reading.words)}
             idle = [(k.tag, p.get(IDLE, 0)) for k, p in operators if not accounts_for(k, said)]
             own = base * chance * prod(p for _, p in idle)
             yield base * chance, reading, own, [tag for tag, _ in idle]

@@ -22,7 +22,7 @@ from assistant.engine.planning.templates import filled
 
 AMOUNTS = ("period", "threshold", "limit", "quantity", "number", "nth")
 PLACEHOLDER = re.compile(r"\{([a-z_]+)(?::([a-z_.0-9]+))?\}")
-_LEAST_SHARED = 100
+_LEAST_SHARED, _MOST_REPEATS = 100, 3
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ def example_files(domain: Domain) -> list[Path]:
 def read_examples(domain: Domain) -> list[Example]:
     """A small domain gets only a sample of the shared small talk, which would swamp it."""
     examples: list[Example] = []
+    written: list[Example] = []
     shared: dict[str, list[Example]] = defaultdict(list)
     for path in example_files(domain):
         lines: Iterable[tuple[int, str, str]] = _lines(path)
@@ -54,6 +55,9 @@ def read_examples(domain: Domain) -> list[Example]:
                 raise DeclarationError(f"{path}, line {number}: {error}") from None
             own = path.is_relative_to(domain.data) or is_about_data(example.ask)
             (examples if own else shared[example.ask]).append(example)
+            written += [example] * path.is_relative_to(domain.data)
+    # A domain's own lines outweigh the templates, however few they are.
+    examples += written * min(_MOST_REPEATS, len(examples) // max(len(written), 1) - 1)
     most = max(_LEAST_SHARED, len(examples) // 8)
     for each in shared.values():
         examples += Random(0).sample(each, min(len(each), most))

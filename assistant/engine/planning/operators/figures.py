@@ -39,6 +39,8 @@ def aggregated(query: Query, parts: Parts) -> Query:
         return query
     lead = lead_of(query)
     lead = lead.of if isinstance(lead, Aggregate) else lead
+    if isinstance(lead, MeasureOf) and parts.combined(lead.name) == function == "mean":
+        return query.but(by=tuple(dict.fromkeys((*query.by, *over))))  # It is a mean already.
     own = [lead.record] if isinstance(lead, FieldOf) else []
     earlier = rows_of(query, parts.domain) if not parts.reading.names("by") else ()
     name = next(iter([*own, *over, *earlier]), "")

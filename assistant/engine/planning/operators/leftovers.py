@@ -20,7 +20,7 @@ def check_leftovers(query: Query, parts: Parts) -> None:
         need(any(type_of(each, domain).kind == "percent" for each in outer))
     if "operator.mean" in said and kinds <= {"measure", "count"}:
         names = [each.name for each in figures if each.kind == "measure"]
-        need(not all([m.name for m in domain.inputs(name)] == [name] for name in names))
+        need(any(parts.combined(name) != "sum" for name in names))
 
     held = [test for test in tests if isinstance(test, Holds)]
     need(not any(test.but(negated=not test.negated) in held for test in held))

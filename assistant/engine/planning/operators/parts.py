@@ -43,6 +43,11 @@ class Parts:
     def label(self, head: str) -> str:
         return self.reading.labels.get(head, "")
 
+    def combined(self, measure: str) -> str:
+        """How a measure's rows are put together, such as "sum". Empty for a derived one."""
+        own = [each for each in self.domain.inputs(measure) if each.name == measure]
+        return own[0].aggregate if own else ""
+
     def figure(self, name: str, query: Query) -> Figure:
         """A measure; or a field, of the record that fits the query best; or a count."""
         domain, (own, _, field) = self.domain, name.rpartition(".")
