@@ -16,6 +16,7 @@ from assistant.engine.core.plan import Question, Step
 from assistant.engine.domain.domain import Domain
 from assistant.engine.mentions.lexicon import Keyword
 from assistant.engine.mentions.spans import Span
+from assistant.engine.mentions.vocabulary import QUESTION_WORDS
 from assistant.engine.planning.clause import Clause, Word
 from assistant.engine.planning.features import Features, given_ask
 from assistant.engine.planning.readings import (
@@ -65,7 +66,19 @@ class Ranker:
     def chances_of_cut(self, at: int) -> dict[str, float]:
         """Whether a second question starts at this token, or a remark ends or starts there."""
         model = self._weights.mentions
-        return model.probabilities(model.scores(self._features.of_cut(at)), "cut")
+        chances = model.probabilities(model.scores(self._features.of_cut(at)), "cut")
+        return {"question": 1} if self._asks_twice(at) else chances
+
+    def _asks_twice(self, at: int) -> bool:
+        """After "how many…?" or "how many…, and", another asking word starts a second question."""
+        clause = self._clause
+        asking = [k.start for k in clause.keywords if k.tag in QUESTION_WORDS]
+        joined = any(
+            k.tag == "link.clause" and k.start == at and k.end in asking for k in clause.keywords
+        )
+        mark = clause.tokens[at - 1].text
+        apart = mark == "?" or (mark == "," and joined)
+        return apart and bool(asking) and min(asking) < at <= max(asking)
 
     def candidates(
         self, build: Callable[[Reading], Outcome], same: Callable[[Outcome], Hashable]

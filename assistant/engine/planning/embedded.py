@@ -159,7 +159,7 @@ class _Planning:
         build = Builder(self.conversation, focus, message, planner.reader, self.naming)
         whole = ranker.candidates(build, build.identity)
         cuts = {at: ranker.chances_of_cut(at) for at in clause.cuts[:_MOST_PLACES]} if most else {}
-        uncut = prod(chances.get(NONE, 1) for chances in cuts.values())
+        uncut = prod(chances.get(NONE, "question" not in chances) for chances in cuts.values())
         best = uncut * sum(candidate.probability for candidate in whole), [whole]
         ways = [(p, at, kind) for at in cuts for kind, p in cuts[at].items() if kind != NONE]
         for chance, at, kind in heapq.nlargest(_MOST_CUTS, ways):

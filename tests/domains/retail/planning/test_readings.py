@@ -41,3 +41,15 @@ def test_a_picked_reading_is_not_remembered_as_a_rule(chat):
 
 def test_a_no_drops_the_readings(chat):
     assert chat(MESSAGE, "no") == [{"tool": "say", "text": "dropped"}]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "How many harmonicas are in York, and how long is their guarantee?",
+        "约克的口琴还有多少？每位顾客限购几个？",
+    ],
+)
+def test_a_second_question_is_not_dropped(chat, message):
+    steps = chat(message)
+    assert len(steps) == 2 or chat.reply.status == "clarify", steps
