@@ -168,6 +168,12 @@ def spanned(query: Query, parts: Parts) -> Query:
     ends = {k.name: k.start for k in parts.reading.clause.operators if k.group == "rank"}
     if not (query.rank and {"most", "least"} <= ends.keys()):
         return query
+    # "Descending" and "ascending" are two sort keys, and a ranking has one.
+    need(
+        not any(
+            k.group == "sort" and k.start in ends.values() for k in parts.reading.clause.keywords
+        )
+    )
     first, last = sorted((ends["most"], ends["least"]))
     if not any(
         k.tag == "link.list" and first < k.start < last for k in parts.reading.clause.keywords

@@ -206,6 +206,11 @@ def _within(span: Span, figure: Figure, parts: Parts) -> list[Test]:
         need(isinstance(figure, Count))
     elif span.unit in ("percent", "money"):
         need(kind == span.unit)
+    elif (
+        span.unit == "piece"
+        and len({s.unit for s in parts.reading.clause.of_kind("threshold")}) > 1
+    ):
+        need(kind != "money")  # "Over 800 units and under 900 in revenue" limits two figures.
     else:
         need(span.unit not in parts.reading.clause.scanner.lexicon.own_units or span.unit == unit)
     op, value = str(span.op or "="), (span.value or 0) * scale
