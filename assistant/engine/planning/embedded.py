@@ -154,7 +154,12 @@ class _Planning:
             plain := clause.with_spans([s for s in clause.spans if s.match != "near"])
         ) is not clause:
             # A question on policy may hold any word, so doubtful names are also read as words.
-            for name, chance in Ranker(plain, planner.weights, planner.domain).asks.items():
+            as_words = Ranker(plain, planner.weights, planner.domain)
+            if max(as_words.asks, key=as_words.asks.__getitem__) in _SMALL_TALK and not any(
+                span.keys for span in clause.spans
+            ):
+                ranker = as_words  # A greeting is no unknown name.
+            for name, chance in as_words.asks.items():
                 ranker.asks[name] = max(ranker.asks[name], 0 if is_about_data(name) else chance)
         build = Builder(self.conversation, focus, message, planner.reader, self.naming)
         whole = ranker.candidates(build, build.identity)
