@@ -27,6 +27,7 @@ from assistant.engine.domain.notation import (
     read_filters,
     read_period,
     read_test,
+    without_idle_lifts,
     written,
     written_filters,
 )
@@ -104,7 +105,7 @@ class QueryArguments(Arguments):
                 skip=self.skip,
                 within=tuple(self.within),
             )
-        return Query(
+        query = Query(
             **_scope(self.model_dump(), domain),
             figures=figures,
             by=tuple(self.by),
@@ -113,6 +114,7 @@ class QueryArguments(Arguments):
             why=self.why,
             after=self.after,
         )
+        return without_idle_lifts(query, domain)
 
 
 def reading_tools(domain: Domain) -> dict[str, type[Arguments]]:

@@ -24,6 +24,7 @@ from assistant.engine.core.algebra import (
     Figure,
     Holds,
     MeasureOf,
+    Query,
     Ratio,
     Scoped,
     Share,
@@ -31,7 +32,7 @@ from assistant.engine.core.algebra import (
 )
 from assistant.engine.core.errors import InvalidPlan
 from assistant.engine.core.plan import Json, Step
-from assistant.engine.core.values import Period
+from assistant.engine.core.values import Period, Value
 from assistant.engine.domain.domain import Domain
 
 T = TypeVar("T")
@@ -71,6 +72,28 @@ def read_period(text: str) -> Period | str:
         if len(days) <= 2:
             return Period.model_validate({"start": days[0].strip(), "end": days[-1].strip()})
     raise InvalidPlan(f"{text!r} is not a period. Write YYYY-MM-DD..YYYY-MM-DD, or {ALL_TIME}")
+
+
+def without_idle_lifts(query: Query, domain: Domain) -> Query:
+    """`mean(units,product)[product=*]` is the plain mean, if nothing narrows the products.
+
+    Beside a category it may or may not mean that category's products, so it is left to be refused.
+    """
+    groupings = (name for name in query.by if domain.root(name) != name)
+    narrowed = {*query.include, *query.exclude, *groupings}
+    narrowed |= set(map(domain.root, narrowed))
+
+    def plain(part: Any, over: str) -> Any:
+        if isinstance(part, tuple):
+            return tuple(plain(each, over) for each in part)
+        if isinstance(part, Scoped) and over not in narrowed:
+            return part.but(ignoring=tuple(name for name in part.ignoring if name != over))
+        if not isinstance(part, Value):
+            return part
+        over = part.over if isinstance(part, Aggregate) else over
+        return part.but(**{name: plain(held, over) for name, held in vars(part).items()})
+
+    return plain(query, "") if query.after is None else query
 
 
 def written(part: Figure | Test | Period | float | str) -> str:

@@ -82,6 +82,22 @@ def test_the_notation_means_what_it_says():
 
 
 @pytest.mark.parametrize(
+    ("given", "lifted"),
+    [
+        ({}, ()),
+        ({"filters": ["branch=A"]}, ()),
+        ({"filters": ["book=B01|B02"]}, ("book",)),
+        ({"filters": ["genre=Poetry"]}, ("book",)),
+        ({"by": ["genre", "book"]}, ("book",)),
+        ({"after": 0}, ("book",)),
+    ],
+)
+def test_an_aggregate_over_all_is_the_plain_one_where_nothing_narrows_it(given, lifted):
+    asked = {"by": ["book"], "where": ["copies > mean(copies,book)[book=*]"], **given}
+    assert step_from(TOOLS["query"], asked, DOMAIN).where[0].right.of.ignoring == lifted
+
+
+@pytest.mark.parametrize(
     ("given", "error"),
     [
         ({"figures": ["copies * 2"]}, "expected the end"),
