@@ -2,9 +2,10 @@
 
     python tests/benchmarks/scale.py [PART...] [--products 50000] [--keep FOLDER] [--postgresql]
 
-The two sides of a ratio take turns, and the median round is shown. With SQLite the times are
-processor time, so that other work on the machine matters little. With --postgresql, which uses
-the server at TEST_POSTGRESQL_URL, they are elapsed time. Exits with 1 if a target is missed.
+The two sides of a ratio take turns. The median round is shown, or for `chain` each side's fastest
+run, since other work on the machine only ever slows one down. With SQLite the times are processor
+time. With --postgresql, which uses the server at TEST_POSTGRESQL_URL, they are elapsed time.
+Exits with 1 if a target is missed.
 """
 
 import argparse
@@ -51,7 +52,7 @@ main()
 
 class Bench:
     def __init__(self, args, folder, stack):
-        self.size, self.only, self.missed = args.products, args.only, False
+        self.size, self.only, self.runs, self.missed = args.products, args.only, args.runs, False
         self.clock = time.perf_counter if args.postgresql else processor_time
         self.settings = cache(lambda products: store(folder, products, args.postgresql))
         self.runner = cache(lambda n: stack.enter_context(closing(open_runner(self.settings(n)))))
@@ -112,7 +113,9 @@ def chain(bench):
                 assert run_query(query, context, abridge=True).text
 
         if bench.only in name:
-            bench.compare(f"chain: {name}", plain, ours, most=1.25, rounds=3)
+            runs = [[bench.seconds(side, 0) for side in (plain, ours)] for _ in range(bench.runs)]
+            before, after = map(min, zip(*runs, strict=True))
+            bench.report(f"chain: {name}", after / before, before, after, 1.25)
 
 
 def advice(bench):
@@ -173,6 +176,7 @@ def main():
     parser.add_argument("--products", type=int, default=50_000)
     parser.add_argument("--keep", type=Path, help="build the stores here, or reuse them")
     parser.add_argument("--only", default="", help="of chain, the queries with this in their name")
+    parser.add_argument("--runs", type=int, default=7, help="of chain, how often each side runs")
     parser.add_argument("--postgresql", action="store_true")
     args = parser.parse_args()
     with ExitStack() as stack:
