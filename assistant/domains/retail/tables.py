@@ -159,6 +159,7 @@ ledger = Table(
     Column("user", String, nullable=False),
     Column("kind", String, nullable=False),
     Column("sku", String, nullable=False),
+    # Empty for a change to the product itself, such as its price.
     Column("location", String, nullable=False),
     Column("change", Double, nullable=False),
     # The order, transfer or file behind the change.
@@ -172,5 +173,7 @@ ledger = Table(
     Column("quantity", Double),
     # What else the entry overwrote, so that an undo can put it back.
     Column("detail", JSON),
+    # The manager who approved what `user` asked for.
+    Column("approved_by", String),
     Index("ix_ledger_sku", "sku", "location"),
 )
