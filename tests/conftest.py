@@ -9,6 +9,7 @@ from sqlalchemy import delete, insert, select
 
 from assistant.bootstrap import open_runner
 from assistant.domains.library.tables import copies
+from assistant.engine.storage.tables import approvals
 from assistant.settings import load_settings
 from tests.backends import ON_POSTGRESQL, dropping_new_databases, open_on_server
 
@@ -79,6 +80,7 @@ def library(_library):
         rows = [row._asdict() for row in connection.execute(select(copies))]
     yield _library
     with data.write() as connection:
+        connection.execute(delete(approvals))
         connection.execute(delete(copies))
         connection.execute(insert(copies), rows)
     for thread in ("t", "another"):

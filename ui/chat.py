@@ -8,6 +8,7 @@ from typing import Any
 
 import gradio as gr
 
+from assistant.agent.writes import settled
 from assistant.engine.core.turn import Turn
 from assistant.engine.storage.transcript import Exchange
 from ui import suggestions
@@ -105,15 +106,18 @@ class Chat:
         """`proposal` is the one that the page shows, and is empty when it shows none."""
         earlier = visit.history(thread)
         waiting = (earlier[-1].proposal or "") if earlier else ""
-        if proposal != waiting and visit.runner.services.reader.agrees(message) is not None:
+        services, turn = visit.runner.services, visit.new_turn()
+        sends = message in services.domain.templates["action.send"].values()
+        if proposal != waiting and (sends or services.reader.agrees(message) is not None):
             # A yes or no in a tab that was left behind must not settle a newer proposal.
-            gr.Info(visit.say("chat.stale"), title="")
+            own = any(each.proposal == proposal for each in earlier)
+            made = settled(proposal if own else None, visit.words.language, services, turn)
+            gr.Info(made or visit.say("chat.stale"), title="")
             yield from self.show(visit, thread)
             return
         thread = thread if earlier else uuid.uuid4().hex
         nodes: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-        turn = visit.runner.new_turn(visit.login.name)
-        turn.may_confirm, turn.proposal = visit.login.manages, proposal
+        turn.proposal = proposal
         key = (visit.login.name, request.session_hash)
         if self._running.setdefault(key, turn) is not turn:
             yield {self.box: gr.update()}  # One at a time. What was typed stays in the box.

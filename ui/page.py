@@ -6,6 +6,7 @@ import gradio as gr
 from fastapi import FastAPI
 
 from ui import downloads, sign_in
+from ui.approvals import ApprovalsTab
 from ui.chat import Chat
 from ui.data import Data
 from ui.demos import Demos, playable
@@ -71,6 +72,9 @@ def build_page(site: Site) -> gr.Blocks:
         with gr.Tabs(elem_id="tabs"):
             with gr.Tab("", id="chat", elem_id="chat") as tab["chat"]:
                 chat = Chat(site, sidebar)
+            writes = site.host.runner().services.writes
+            with gr.Tab("", id="approvals", visible=writes) as tab["approvals"]:
+                approvals = ApprovalsTab(site, tab["approvals"])
             with gr.Tab("", id="data", elem_id="data", render_children=True) as tab["data"]:
                 data = Data(site)
             with gr.Tab("", id="memory") as tab["memory"]:
@@ -86,6 +90,7 @@ def build_page(site: Site) -> gr.Blocks:
                     placeholder=visit.say("chat.hint"), label=visit.say("chat.hint")
                 ),
                 **{each: gr.update(label=visit.say(f"tab.{name}")) for name, each in tab.items()},
+                tab["approvals"]: approvals.label(request),
                 **data.labels(visit),
             }
             yield from chat.show(visit, request.query_params.get("thread", ""))
@@ -98,6 +103,7 @@ def build_page(site: Site) -> gr.Blocks:
 
         page.load(load, None, [header, *tab.values(), *chat.outputs, *data.outputs], **QUIET)
         data.loaded.then(refresh, chat.thread, [header, *chat.outputs], **QUIET)
+        chat.log.change(approvals.label, None, tab["approvals"], **QUIET)
         tab["data"].select(data.show, None, data.outputs, **QUIET)
         tab["memory"].select(memory.show, None, memory.list, **QUIET)
         tab["demos"].select(demos.show, None, demos.list, **QUIET)

@@ -6,6 +6,7 @@ import gradio as gr
 from starlette.requests import HTTPConnection
 
 from assistant.agent.runner import Runner
+from assistant.engine.core.turn import Turn
 from assistant.engine.core.wording import Wording, capitalised
 from assistant.engine.domain.domain import Domain
 from assistant.engine.storage.home import Storage
@@ -26,6 +27,11 @@ class Visit:
         """The turns of a thread. Another user's thread looks like one that does not exist."""
         turns = self.runner.transcript.read(thread) if thread and thread.isprintable() else []
         return turns if all(turn.user == self.login.name for turn in turns) else []
+
+    def new_turn(self) -> Turn:
+        turn = self.runner.new_turn(self.login.name)
+        turn.may_confirm = self.login.manages
+        return turn
 
     def say(self, name: str, /, **values: object) -> str:
         return self.words.say(f"page.{name}", **values)

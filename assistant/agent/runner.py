@@ -97,7 +97,7 @@ class Runner:
             # A write is reported even if its turn cannot be saved, or it would be asked for again.
             state = fault.state
             steps = (state.get("current_plan") or {}).get("steps")
-            if not (state.get("reply") and steps == [{"tool": CONFIRM}]):
+            if not (state.get("reply") and steps and steps[0].get("tool") == CONFIRM):
                 raise
             logger.warning("The turn is missing from its thread: %s", fault)
         return state

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
 
 from langchain_core.retrievers import BaseRetriever
 from langchain_core.tools import BaseTool
@@ -16,6 +17,7 @@ from assistant.engine.core.plan import Step
 from assistant.engine.core.reply import Language
 from assistant.engine.core.turn import DEFAULT_USER, Turn
 from assistant.engine.core.wording import Wording
+from assistant.engine.domain.approvals import Approvals
 from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.naming import Naming
 from assistant.engine.domain.tools import ToolContext
@@ -66,6 +68,10 @@ class Services:
     def checker(self) -> Checker:
         return Checker(self.reader, self.today())
 
+    @property
+    def writes(self) -> bool:
+        return not self.storage.data.read_only and any(tool.writes for tool in self.domain.tools)
+
     def words(self, language: Language) -> Wording:
         return Wording(self.domain.templates, language)
 
@@ -86,6 +92,10 @@ class Services:
             turn.user,
             turn.deadline,
         )
+
+    def approvals(self, language: Language, turn: Turn) -> Approvals:
+        context_for = partial(self.tool_context, language=language, turn=turn)
+        return Approvals(self.storage.data, self.domain, self.words(language), turn, context_for)
 
     @contextmanager
     def reading(self, language: Language, turn: Turn) -> Iterator[ToolContext]:

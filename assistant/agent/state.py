@@ -25,7 +25,7 @@ ResultJson = Annotated[Json, "core.result.Result"]
 PassageJson = Annotated[Json, "core.result.Passage"]
 SpanJson = Annotated[Json, "mentions.spans.Span"]
 FocusJson = Annotated[Json, "memory.tiers.Focus"]
-ProposalJson = Annotated[Json, "memory.tiers.Proposal"]
+ProposalJson = Annotated[Json, "domain.actions.Proposal"]
 MemoryJson = Annotated[Json, "memory.long_term.Memory"]
 
 
@@ -73,6 +73,10 @@ class State(Output, total=False):
     user_goal: str
     # The proposal that awaits a yes. The next message drops it, whatever that message is.
     pending_action: ProposalJson | None
+    # The id of the latest proposal, until the subject changes, so that a second yes is understood.
+    last_proposal: str | None
+    # The approval requests in the last reply.
+    shown_requests: list[int]
     # It is kept so that a bare product code is answered in the language of the turn before.
     language: Language
 
@@ -84,6 +88,8 @@ class State(Output, total=False):
     spans: list[SpanJson]
     # The user's long-term memories, loaded from the store.
     memories: list[MemoryJson]
+    # What the database says has become of the latest proposal, in words. Empty if nothing has.
+    settled: str
     current_plan: PlanJson | None
     # Plans that could not run, each as {"plan", "error"}.
     rejected_plans: list[Json]

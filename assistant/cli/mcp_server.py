@@ -69,7 +69,7 @@ class Handlers:
         # The caller's name for a thread is hashed with the user, so it never names another's.
         name = ascii(("mcp", self._user, question.thread or self._thread))
         thread, turn = uuid.uuid5(uuid.NAMESPACE_OID, name).hex, runner.new_turn(self._user)
-        turn.may_confirm = False
+        turn.may_confirm = turn.may_send = False
         try:
             reply = (await asyncio.to_thread(runner.run, question.message, thread, turn)).reply
         except asyncio.CancelledError:

@@ -97,9 +97,9 @@ def test_a_yes_on_another_thread_confirms_nothing(library):
     assert (Chat(library, "another").say("yes").status, chat.moved) == ("declined", 0)
 
 
-def test_staff_may_propose_but_not_confirm(library):
+def test_a_client_that_only_reads_may_propose_but_not_confirm(library):
     chat = Proposed(library)
-    reply = chat.say("yes", may_confirm=False)
+    reply = chat.say("yes", may_confirm=False, may_send=False)
     assert (reply.status, chat.moved) == ("declined", 0)
     assert reply.text.startswith("Only a manager can confirm")
 

@@ -122,7 +122,7 @@ def test_with_no_user_the_graph_has_the_default_one(shop, say):
 def test_on_a_server_only_a_named_user_confirms(library, say, context, moved):
     graph = build_graph(replace(library.services, default_user=""), InMemorySaver())
     config = thread()
-    assert "Confirm or cancel?" in say(graph, MOVE, config, context)
+    assert "or cancel?" in say(graph, MOVE, config, context)
     say(graph, "yes", config, context)
     answer = say(graph, "How many copies of Moby Dick are at Riverside?", config)
     assert int(answer.split()[0]) == 3 + moved

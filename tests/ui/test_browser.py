@@ -116,8 +116,7 @@ def test_a_download_has_every_row_and_only_its_owner_gets_it_or_the_thread(shop,
     other.sees(".opening").to_be_visible()
     other.sees("#sidebar .name").to_have_count(0)
     other.ask("Transfer 5 Lychee Soda from Wuxi to Suzhou")
-    assert other.button("Confirm").is_disabled()
-    assert other.ask("yes").startswith("Only a manager")
+    assert other.button("Confirm").count() == 0
     assert len(shop.runner.transcript.read(thread)) == 1
     other.tab("Data")
     other.sees("#holdings").to_contain_text("Up to 2025-06-17")

@@ -1,7 +1,7 @@
 // Runs once for each panel. Gradio supplies `element`, `trigger` and `watch`.
 
 // Gradio finds a panel's events by looking for their quoted names in this script.
-const EVENTS = ["ask", "pick", "erase", "earlier", "confirm", "discard", "play"];
+const EVENTS = ["ask", "pick", "erase", "earlier", "confirm", "discard", "play", "decide"];
 
 const openTab = (id) => document.querySelector(`[role=tab][data-tab-id=${id}]`)?.click();
 
@@ -27,7 +27,8 @@ element.addEventListener("click", (click) => {
     document.body.classList.remove("menu-open");
     openTab("chat");
   }
-  trigger(event, { ...button.dataset });
+  const reason = button.parentElement.querySelector("input[name=reason]")?.value;
+  trigger(event, { ...button.dataset, reason });
 });
 
 watch("value", () => {

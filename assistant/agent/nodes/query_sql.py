@@ -1,7 +1,5 @@
 """Runs one step against the database: a tool that reads, or a write that has been confirmed."""
 
-import time
-
 from langgraph.runtime import Runtime
 
 from assistant.agent.context import Context, begin
@@ -9,15 +7,13 @@ from assistant.agent.nodes.faults import fault_of
 from assistant.agent.services import Services
 from assistant.agent.state import State, Step
 from assistant.agent.tools import run_tool
+from assistant.agent.writes import command_in, run_command
 from assistant.engine.core import plan
 from assistant.engine.core.algebra import Query
 from assistant.engine.core.errors import Refusal
 from assistant.engine.core.plan import CONFIRM, Plan
 from assistant.engine.core.result import Result
-from assistant.engine.core.turn import Turn
-from assistant.engine.domain.actions import apply_proposal
 from assistant.engine.domain.validation import validate
-from assistant.engine.memory.tiers import Proposal
 
 
 def query_sql(state: Step, runtime: Runtime[Context], *, services: Services) -> State:
@@ -26,9 +22,9 @@ def query_sql(state: Step, runtime: Runtime[Context], *, services: Services) -> 
     # A later step that is narrowed to this one's rows needs them all.
     request, every_row = steps[index], any(step.after == index for step in steps)
     try:
-        if request.tool == CONFIRM:
+        if command := command_in(request):
             # A write is never left running in a thread, so the reply knows whether it happened.
-            result = _confirm(state, services, turn)
+            result = run_command(command, state, services, turn)
         else:
             request, language = _narrowed(request, state, services), state["language"]
             result = turn.deadline.run(
@@ -62,23 +58,3 @@ def _narrowed(request: plan.Step, state: State, services: Services) -> plan.Step
     # The planner could not know how many would be found, so one is checked as if it were several.
     validate(narrowed.but(include={**narrowed.include, dimension: (*keys, "")}), services.domain)
     return narrowed
-
-
-def _confirm(state: State, services: Services, turn: Turn) -> Result:
-    words, pending = services.words(state["language"]), state.get("pending_action")
-    proposal = Proposal.model_validate(pending) if pending else None
-    if proposal is None or turn.proposal not in (None, proposal.id):
-        raise Refusal(words.say("say.nothing_pending"))
-    if time.time() - proposal.made > services.limits.proposal_seconds:
-        raise Refusal(words.say("action.expired"))
-    if not turn.may_confirm:
-        raise Refusal(words.say("action.not_allowed" if turn.user else "action.no_user"))
-    result = apply_proposal(
-        services.storage.data,
-        proposal.id,
-        services.domain.tool[proposal.request.tool],
-        proposal.change,
-        lambda connection: services.tool_context(connection, state["language"], turn),
-        turn.deadline,
-    )
-    return result or Result(text=words.say("action.already_done"))

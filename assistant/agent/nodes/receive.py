@@ -12,6 +12,7 @@ from assistant.agent.context import Context, begin
 from assistant.agent.nodes.faults import fault_of
 from assistant.agent.services import Services
 from assistant.agent.state import State, add_latest, overwriting, replying, without_scratch
+from assistant.agent.writes import latest_proposal, settled
 from assistant.engine.core.reply import Language, Reply
 from assistant.engine.core.wording import CJK
 from assistant.engine.domain.catalogue import Entity
@@ -27,6 +28,7 @@ def receive(state: State, runtime: Runtime[Context], *, services: Services) -> S
         **without_scratch(),
         **overwriting(seconds=0.0, **upgraded_tiers(state)),
         "question": question,
+        "settled": "",
         "current_plan": None,
         "error_count": 0,
         "failure": None,
@@ -46,10 +48,11 @@ def receive(state: State, runtime: Runtime[Context], *, services: Services) -> S
         spans = turn.deadline.run(
             lambda: services.reader.read(question, services.today(), _taught(memories, services))
         )
+        chosen = cast(Language | None, standing(memories, "language"))
+        update["language"] = chosen or services.reader.language(question, spans) or last_language
+        update["settled"] = settled(latest_proposal(state), update["language"], services, turn)
     except Exception as error:
         return {**update, "failure": fault_of(error, turn)["error"]}
-    chosen = cast(Language | None, standing(memories, "language"))
-    update["language"] = chosen or services.reader.language(question, spans) or last_language
     update["spans"] = [span.stored() for span in spans]
     update["memories"] = [memory.stored() for memory in memories]
     turn.log("received", message=question, language=update["language"], spans=update["spans"])

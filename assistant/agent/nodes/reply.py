@@ -8,12 +8,14 @@ from assistant.agent.context import Context, begin
 from assistant.agent.memory import end_turn, learn, move_focus
 from assistant.agent.services import Services
 from assistant.agent.state import State
-from assistant.engine.core.plan import CONFIRM, OWN_TOOL, SAY, Plan, Request
+from assistant.agent.writes import after_reply, left_behind, must_send
+from assistant.engine.core.plan import OWN_TOOL, Plan
 from assistant.engine.core.reply import Reply, Source, Status
 from assistant.engine.core.result import Passage, Result
 from assistant.engine.core.turn import Turn
+from assistant.engine.domain.actions import Proposal
 from assistant.engine.memory.long_term import Memory
-from assistant.engine.memory.tiers import ASIDES, Done, Proposal
+from assistant.engine.memory.tiers import ASIDES, Done
 
 # When steps differ, the first of these that any step has is the reply's status.
 _STATUSES: tuple[Status, ...] = ("confirm", "clarify", "answered", "declined")
@@ -36,10 +38,11 @@ def reply(state: State, runtime: Runtime[Context], *, services: Services) -> Sta
         results, texts, passages = [written], [written.text], written.passages
 
     if proposal := Proposal.among(steps):
-        texts.append(words.say("action.ask"))
-        options = [words.say("action.confirm"), words.say("action.cancel")]
-    if _dropped_silently(state, plan, proposal):
-        texts.append(words.say("action.dropped"))
+        ask, yes = ("ask_manager", "send") if must_send(turn) else ("ask", "confirm")
+        texts.append(words.say(f"action.{ask}"))
+        options = [words.say(f"action.{yes}"), words.say("action.cancel")]
+    if left := left_behind(state, plan, proposal, words):
+        texts.append(left)
     if fault := state["model_fault"]:
         why = words.say(f"model.{fault['cause']}", **fault)
         texts.append(words.sentences(why, words.say("model.standby")))
@@ -57,7 +60,7 @@ def reply(state: State, runtime: Runtime[Context], *, services: Services) -> Sta
     return {
         **end_turn(state, answer, steps, services, turn),
         **move_focus(state, plan, steps, services),
-        "pending_action": proposal.stored() if proposal else None,
+        **after_reply(state, steps, proposal),
     }
 
 
@@ -74,12 +77,3 @@ def _written(steps: Sequence[Done], state: State, services: Services, turn: Turn
     return services.writer.answer(
         state["question"], words, steps, retrieved, notes, services.checker, turn
     )
-
-
-def _dropped_silently(state: State, plan: Plan, proposal: Proposal | None) -> bool:
-    """Whether a change of subject has dropped a proposal, which the user must then be told."""
-    pending = state.get("pending_action")
-    if not pending or (proposal and proposal.request.tool == pending["request"]["tool"]):
-        return False
-    settled = (Request(tool=CONFIRM), Request(tool=SAY, text="dropped"))
-    return not any(step in settled for step in plan.steps)

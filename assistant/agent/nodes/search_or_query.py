@@ -9,12 +9,14 @@ from assistant.agent.context import Context, begin, spent
 from assistant.agent.nodes.faults import fault_of, recover
 from assistant.agent.services import Services
 from assistant.agent.state import Fault, State
-from assistant.engine.core.plan import CONFIRM, DOCUMENTS, REMEMBER, SAY, Plan, Request
+from assistant.agent.writes import REPEAT, plan_by_code
+from assistant.engine.core.plan import DOCUMENTS, REMEMBER, SAY, Plan, Request
 from assistant.engine.core.reply import Language
 from assistant.engine.core.turn import Turn
+from assistant.engine.domain.actions import Proposal
 from assistant.engine.domain.validation import validate_plan
 from assistant.engine.memory.long_term import Memory
-from assistant.engine.memory.tiers import Focus, Proposal, Summary, past_turns
+from assistant.engine.memory.tiers import Focus, Summary, past_turns
 from assistant.engine.mentions.spans import Span
 from assistant.engine.planning.planner import Conversation, Planner
 
@@ -50,13 +52,12 @@ def route_steps(state: State) -> str | list[Send]:
 
 def _plan(planner: Planner, state: State, services: Services, turn: Turn) -> State:
     conversation = _conversation(state, services)
-    # Code decides whether a write is confirmed. No planner can ask for this step.
-    waiting = conversation.draft or turn.proposal
-    if waiting and (agrees := services.reader.agrees(conversation.message)) is not None:
-        plan = Plan(steps=(Request(tool=CONFIRM) if agrees else Request(tool=SAY, text="dropped"),))
-    else:
+    # Code decides whether a write is confirmed or approved. No planner can ask for that step.
+    if not (plan := plan_by_code(state, services, turn)):
         plan = turn.deadline.run(lambda: planner.plan(conversation, turn))
         validate_plan(plan, services.domain)
+        if state.get("settled") and plan.steps == (Request(tool=SAY, text="nothing_pending"),):
+            plan = REPEAT
     turn.log("plan", plan=plan.stored())
     # "Always answer in Chinese" holds from its own reply on.
     calls = (step for step in plan.steps if isinstance(step, Request))
@@ -82,7 +83,7 @@ def _stand_in(fault: Fault, state: State, services: Services, turn: Turn) -> Sta
 
 
 def _conversation(state: State, services: Services) -> Conversation:
-    pending = state.get("pending_action")
+    pending = None if state.get("settled") else state.get("pending_action")
     return Conversation(
         message=state["question"],
         spans=tuple(map(Span.model_validate, state["spans"])),

@@ -48,6 +48,8 @@ class Result(Value):
     suggestion: Step | None = None
     # From a writing tool: the JSON that its `apply` gets once the user has confirmed.
     change: dict[str, Any] | None = None
+    # The numbers of the approval requests that it shows: what "approve it" refers to.
+    requests: list[int] = Field(default_factory=list)
     # Where the result cache holds this result uncut.
     id: str = ""
 

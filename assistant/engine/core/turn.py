@@ -20,6 +20,8 @@ class Turn:
     may_confirm: bool = True
     # The proposal that the user's page shows. A yes must not confirm any other.
     proposal: str | None = None
+    # Whether the user may send a proposal to the managers.
+    may_send: bool = True
     usage: Usage = field(default_factory=Usage)
     trace: list[Json] = field(default_factory=list)
     started: float = field(default_factory=time.perf_counter)

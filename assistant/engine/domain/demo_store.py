@@ -9,6 +9,7 @@ from sqlalchemy import delete
 from assistant.engine.domain.domain import Domain
 from assistant.engine.storage.home import Storage, open_storage
 from assistant.engine.storage.stamps import DATA, read_stamp, write_stamp
+from assistant.engine.storage.tables import approvals
 
 
 def open_demo(folder: Path, domain: Domain, today: date) -> Storage:
@@ -23,7 +24,7 @@ def renew_demo(storage: Storage, domain: Domain, today: date) -> None:
     if domain.schema and domain.demo_data and storage.data_version() != stamp:
         with storage.data.write() as connection:
             if read_stamp(connection, DATA) != stamp:  # Another process may have been first.
-                for table in reversed(domain.schema.metadata.sorted_tables):
+                for table in (approvals, *reversed(domain.schema.metadata.sorted_tables)):
                     connection.execute(delete(table))
                 domain.demo_data(connection, today)
                 write_stamp(connection, DATA, stamp)

@@ -28,6 +28,8 @@ class ToolContext:
     today: date
     user: str
     deadline: Deadline
+    # Inside `Tool.apply`: the manager who approved what `user` asked for, if it was sent to one.
+    approver: str | None = None
 
     def say(self, template: str, /, **values: object) -> str:
         return self.words.say(template, **values)

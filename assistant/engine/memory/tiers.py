@@ -1,7 +1,5 @@
 """A thread's memory: recent messages, a summary of older ones, and the focus."""
 
-import time
-import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -97,22 +95,6 @@ def _record_of(step: Step) -> str:
     if isinstance(step, Query):
         return next((each.record for each in step.figures if each.kind == "field"), "")
     return step.record or ""
-
-
-class Proposal(Value):
-    id: str
-    request: Request
-    change: dict[str, Any]
-    # Unix time. A yes that comes much later is not taken as meant for this.
-    made: float
-
-    @classmethod
-    def among(cls, steps: Sequence[Done]) -> Self | None:
-        """A new proposal for the change that one of the steps has previewed."""
-        for request, result in steps:
-            if (change := result.change) is not None and isinstance(request, Request):
-                return cls(id=uuid.uuid4().hex, request=request, change=change, made=time.time())
-        return None
 
 
 @dataclass(frozen=True)

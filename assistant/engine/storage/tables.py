@@ -30,6 +30,22 @@ applied_proposals = Table(
     Column("touched", JSON),
 )
 
+approvals = Table(
+    "approvals",
+    journal,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("proposal_id", String, nullable=False, index=True, unique=True),
+    Column("proposal", JSON, nullable=False),
+    Column("asker", String, nullable=False),
+    Column("asked", Date, nullable=False),
+    # Waiting, and then approved, rejected or withdrawn.
+    Column("state", String, nullable=False, index=True),
+    Column("decider", String),
+    Column("decided", Date),
+    # What was done, or why it was rejected.
+    Column("outcome", String),
+)
+
 import_choices = Table(
     "import_choices",
     journal,
