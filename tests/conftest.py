@@ -3,6 +3,7 @@
 import os
 from contextlib import closing
 from datetime import date
+from pathlib import Path
 
 import pytest
 from sqlalchemy import delete, insert, select
@@ -16,6 +17,13 @@ from tests.backends import ON_POSTGRESQL, dropping_new_databases, open_on_server
 TODAY = date(2025, 6, 18)
 # The model cache stays the real one, so that each planner is trained once and not in every run.
 _KEPT = ("ASSISTANT_CACHE",)
+
+
+def pytest_terminal_summary(terminalreporter):
+    """CI runs the skipped tests later, once it has installed and started what they need."""
+    if path := os.environ.get("TEST_LIST_SKIPPED"):
+        skipped = {report.nodeid for report in terminalreporter.stats.get("skipped", ())}
+        Path(path).write_text("\n".join(sorted(skipped)), encoding="utf-8")
 
 
 @pytest.fixture(scope="session", autouse=True)
