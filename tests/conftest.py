@@ -1,5 +1,6 @@
 """Keeps every test away from the developer's settings and data, and opens the library domain."""
 
+import gc
 import os
 from contextlib import closing
 from datetime import date
@@ -13,10 +14,18 @@ from assistant.domains.library.tables import copies
 from assistant.engine.storage.tables import approvals
 from assistant.settings import load_settings
 from tests.backends import ON_POSTGRESQL, dropping_new_databases, open_on_server
+from tests.quick_sqlite import quick_engine
 
 TODAY = date(2025, 6, 18)
 # The model cache stays the real one, so that each planner is trained once and not in every run.
 _KEPT = ("ASSISTANT_CACHE",)
+
+# As the command line does: searching the libraries' objects for garbage took a tenth of a run.
+gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -48,6 +57,7 @@ def _own_home(_clean_environment, tmp_path_factory, monkeypatch):
 def _backend():
     """The product keeps the demo in SQLite, so its move to the back end under test is patched."""
     with pytest.MonkeyPatch.context() as patch, dropping_new_databases():
+        patch.setattr("assistant.engine.storage.sqlite._engine", quick_engine)
         if ON_POSTGRESQL:
             patch.setattr("assistant.engine.domain.demo_store.open_storage", open_on_server)
         yield

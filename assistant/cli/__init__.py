@@ -1,5 +1,7 @@
 """The `assistant` command. Each subcommand is imported only when it is run."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -66,6 +68,10 @@ def main(ctx: click.Context, /, **flags: str | None) -> None:
     """Ask about stock, sales, arrivals and policy, in English or Chinese."""
     from assistant.settings import load_settings
 
+    # The libraries make a great many lasting objects. By default, Python searches them for garbage
+    # again and again as they load, and once more on exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

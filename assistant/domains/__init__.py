@@ -6,6 +6,7 @@ import traceback
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -19,6 +20,7 @@ from assistant.engine.domain.domain import Domain
 from assistant.engine.storage.home import make_writable
 
 _ENTRY = "__init__.py"
+_OURS = Path(__file__).resolve().parent
 _OWNER = "domain.txt"
 
 
@@ -28,9 +30,16 @@ def shipped_domains() -> list[str]:
 
 def find_domain(name: str) -> Domain:
     """A shipped domain's name, or the path of a folder whose __init__.py defines DOMAIN."""
-    ours = Path(__file__).resolve().parent
-    folder = ours / name if name in shipped_domains() else _folder(name)
-    is_shipped = folder.parent == ours
+    return _shipped(name) if name in shipped_domains() else _checked(_folder(name))
+
+
+@cache
+def _shipped(name: str) -> Domain:
+    return _checked(_OURS / name)
+
+
+def _checked(folder: Path) -> Domain:
+    is_shipped = folder.parent == _OURS
     with _blaming(folder):
         module = import_module(f"{__name__}.{folder.name}") if is_shipped else _load(folder)
         domain = getattr(module, "DOMAIN", None)

@@ -37,7 +37,7 @@ def _load(path: Path, table: Table, connection: Connection, today: date) -> None
             values = {
                 name: _value(text, table.c[name], today) for name, text in row.items() if text
             }
-            connection.execute(insert(table).values(values))
+            connection.execute(insert(table), values)
         except (ValueError, StatementError) as error:
             reason = getattr(error, "orig", error)
             raise DeclarationError(f"{path}, line {rows.line_num}: {reason}") from None

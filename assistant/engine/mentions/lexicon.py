@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from assistant.engine.core.wording import read_toml
 from assistant.engine.mentions.tokens import Token, Tokeniser
 
 _LONGEST_PHRASE = 8
+_Pairs = tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,16 +52,11 @@ class Lexicon:
             alike = (each for name, each in self.lists.items() if name.startswith("attribute."))
             others = [p for each in alike if phrases[0].lower() in each for p in each]
             self.lists[tag] += [*phrases, *(others if tag.startswith("noun.") else ())]
-        self.tokenise = Tokeniser(
-            numbers={word: int(value) for word, value in self.meanings("spelling.number").items()},
-            sizes=self.meanings("spelling.size"),
-            not_numbers=self.lists["spelling.not_number"],
+        self.tokenise, self._phrases = _index(
+            tuple((tag, tuple(phrases)) for tag, phrases in self.lists.items()),
+            tuple(self.meanings("spelling.number").items()),
+            tuple(self.meanings("spelling.size").items()),
         )
-        self._phrases: dict[tuple[str, ...], list[tuple[str, str]]] = defaultdict(list)
-        for tag, phrases in self.lists.items():
-            group, _, name = tag.partition(".")
-            for phrase in phrases if group not in ("spelling", "calendar", "attribute") else ():
-                self._phrases[_key(self.tokenise(phrase))].append((group, name))
 
     def meanings(self, prefix: str) -> dict[str, str]:
         """Each phrase of the lists under a prefix, with the name of its list."""
@@ -76,11 +73,9 @@ class Lexicon:
         found = []
         for start in range(len(stems)):
             for end in range(start + 1, min(start + _LONGEST_PHRASE, len(stems)) + 1):
-                if end - 1 in blocked:
+                if end - 1 in blocked or (tags := self._phrases.get(stems[start:end])) is None:
                     break
-                found += [
-                    Keyword(*tag, start, end) for tag in self._phrases.get(stems[start:end], ())
-                ]
+                found += [Keyword(*tag, start, end) for tag in tags]
         covered: dict[tuple[str, int], tuple[int, int]] = {}
         kept = []
         for keyword in sorted(
@@ -104,6 +99,27 @@ class Lexicon:
                 self._collect(f"{prefix}{key}.", value)
             else:
                 self.lists[prefix + key] += filter(None, map(str.strip, value.split("|")))
+
+
+@lru_cache(maxsize=8)
+def _index(
+    lists: tuple[tuple[str, tuple[str, ...]], ...], numbers: _Pairs, sizes: _Pairs
+) -> tuple[Tokeniser, dict[tuple[str, ...], _Pairs]]:
+    """The lists that hold each phrase. Its beginnings are keys too, so a search can stop early."""
+    tokenise = Tokeniser(
+        numbers={word: int(value) for word, value in numbers},
+        sizes=dict(sizes),
+        not_numbers=dict(lists).get("spelling.not_number", ()),
+    )
+    index: dict[tuple[str, ...], _Pairs] = {}
+    for tag, phrases in lists:
+        group, _, name = tag.partition(".")
+        for phrase in phrases if group not in ("spelling", "calendar", "attribute") else ():
+            key = _key(tokenise(phrase))
+            index[key] = (*index.get(key, ()), (group, name))
+            for end in range(1, len(key)):
+                index.setdefault(key[:end], ())
+    return tokenise, index
 
 
 def _key(tokens: Sequence[Token]) -> tuple[str, ...]:
