@@ -47,16 +47,18 @@ class Lexicon:
                 self.ordinary.update(*(line.split() for line in lines if line[:1] != "#"))
         # The units that the domain adds to the shared ones, such as "case".
         self.own_units = {tag[5:] for tag in self.lists.keys() - shared if tag.startswith("unit.")}
+        attributes = [each for tag, each in self.lists.items() if tag.startswith("attribute.")]
         for tag, phrases in declared.items():
             # A column headed "Brand" is 品牌 too.
-            alike = (each for name, each in self.lists.items() if name.startswith("attribute."))
-            others = [p for each in alike if phrases[0].lower() in each for p in each]
+            others = [p for each in attributes if phrases[0].lower() in each for p in each]
             self.lists[tag] += [*phrases, *(others if tag.startswith("noun.") else ())]
         self.tokenise, self._phrases = _index(
             tuple((tag, tuple(phrases)) for tag, phrases in self.lists.items()),
             tuple(self.meanings("spelling.number").items()),
             tuple(self.meanings("spelling.size").items()),
         )
+        # One message is searched several times, mostly with the same tokens taken.
+        self._recent = lru_cache(maxsize=8)(self._find)
 
     def meanings(self, prefix: str) -> dict[str, str]:
         """Each phrase of the lists under a prefix, with the name of its list."""
@@ -69,7 +71,9 @@ class Lexicon:
 
     def keywords(self, tokens: Sequence[Token], taken: Iterable[int] = ()) -> list[Keyword]:
         """Within a group the longer phrase wins, so a list named `none` can hide a false one."""
-        stems, blocked = _key(tokens), set(taken)
+        return list(self._recent(_key(tokens), frozenset(taken)))
+
+    def _find(self, stems: tuple[str, ...], blocked: frozenset[int]) -> list[Keyword]:
         found = []
         for start in range(len(stems)):
             for end in range(start + 1, min(start + _LONGEST_PHRASE, len(stems)) + 1):

@@ -36,8 +36,10 @@ _MODELS = ("asks", "labels", "mentions", "names")
 def load_weights(domain: Domain, scanner: Scanner, cache: Path) -> Weights:
     digest = sources_digest(domain)
     cached = cache / "planners" / f"{domain.name}-{digest}.npz"
-    if found := read(domain.data / FILE, digest) or read(cached, digest):
-        return found
+    # Domains with the same sources, such as two new ones, have the same weights.
+    for path in (domain.data / FILE, *cached.parent.glob(f"*-{digest}.npz")):
+        if found := read(path, digest):
+            return found
     logger.warning("Training the planner for %s. This happens once.", domain.name)
     from assistant.engine.planning.training import train  # It needs SciPy, which is slow to import.
 
