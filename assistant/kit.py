@@ -11,6 +11,7 @@ from assistant.engine.core.shipped import shipped
 from assistant.engine.core.values import Period, Value
 from assistant.engine.domain.demo_files import demo_from_csv
 from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.parameters import Parameter
 from assistant.engine.domain.tools import Report, Tool, ToolContext
 from assistant.engine.importing.batch import Batch, Job
 from assistant.engine.importing.cells import quoted
@@ -51,6 +52,7 @@ __all__ = [
     "Link",
     "Measure",
     "Money",
+    "Parameter",
     "Period",
     "Record",
     "Refusal",

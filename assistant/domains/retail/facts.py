@@ -7,6 +7,7 @@ from assistant.kit import Dimension, Expression, Fact
 from .tables import (
     OWN_ORDERS,
     OWN_TRANSFERS,
+    ledger,
     locations,
     products,
     purchase_orders,
@@ -19,6 +20,11 @@ from .tables import (
 
 DEMAND_DAYS = 28
 DAY_LIMITS = {"demand": DEMAND_DAYS, "dead": 90, "overstock": 90, "abc": 90}
+
+# An adjustment's entry in the ledger has the kind "adjust_stock.<reason>".
+ADJUST, SUPPLIER_RETURN = "adjust_stock", "supplier_return"
+LOSSES = ("damage", "expiry", "shrinkage", "write_off")
+GAINS = ("found", "customer_return", "addition")
 
 DIMENSIONS = (
     Dimension(
@@ -88,6 +94,13 @@ incoming = union_all(
     unlisted,
 ).subquery("incoming")
 
+undone = select(ledger.c.reverses).where(ledger.c.reverses.is_not(None)).correlate(None)
+adjustments = (
+    select(*ledger.c["date", "sku", "location", "kind", "quantity"])
+    .where(ledger.c.kind.startswith(ADJUST), ledger.c.id.not_in(undone))
+    .subquery("adjustments")
+)
+
 _SHELF = {"product": stock.c.sku, "location": stock.c.location}
 _in_store = (locations.c.code == stock.c.location) & (locations.c.kind == "store")
 
@@ -106,6 +119,14 @@ INCOMING = Fact(
     {"product": incoming.c.sku, "location": incoming.c.location},
     sources=(purchase_orders, transfers, select(stock).where(stock.c.on_order >= 0).subquery()),
     due=incoming.c.promised,
+)
+ADJUSTMENTS = Fact(
+    "adjustments",
+    adjustments,
+    {"product": adjustments.c.sku, "location": adjustments.c.location},
+    adjustments.c.date,
+    continuous=False,
+    sources=(adjustments,),
 )
 ORDERS = Fact(
     "orders",

@@ -7,7 +7,21 @@ from sqlalchemy import case, func, type_coerce
 from assistant.kit import Derived, Expression, Fact, Measure, Money, days_between
 
 from .conditions import is_delivered, is_sale_of_stockout
-from .facts import INCOMING, ORDERS, SALES, STOCK, STORE_STOCK, available, incoming, outstanding
+from .facts import (
+    ADJUST,
+    ADJUSTMENTS,
+    INCOMING,
+    LOSSES,
+    ORDERS,
+    SALES,
+    STOCK,
+    STORE_STOCK,
+    SUPPLIER_RETURN,
+    adjustments,
+    available,
+    incoming,
+    outstanding,
+)
 from .tables import products, sales, stock
 from .tables import purchase_orders as orders
 
@@ -21,6 +35,20 @@ def _valued(quantity: Expression, price: Expression) -> Expression:
 def _priced(name: str, description: str, fact: Fact, value: Expression, **more: Any) -> Measure:
     """An amount of money that needs each row's product, for its cost or price."""
     return Measure(name, description, fact, value, "money", joins=("product",), **more)
+
+
+def _adjusted(name: str, description: str, *reasons: str) -> tuple[Measure, ...]:
+    """The units of the adjustments with these reasons, and for losses their value too."""
+    units, kinds = adjustments.c.quantity, [f"{ADJUST}.{reason}" for reason in reasons]
+    more: dict[str, Any] = {
+        "where": lambda _: adjustments.c.kind.in_(kinds),
+        "higher_is_worse": True,
+    }
+    value = _valued(units, products.c.unit_cost)
+    return (
+        Measure(name, description, ADJUSTMENTS, units, **more),
+        _priced(f"{name}_value", f"{name} at today's cost", ADJUSTMENTS, value, **more),
+    )[: 2 if reasons[0] in LOSSES else 1]
 
 
 def _stocked(group_by: tuple[str, ...]) -> Fact:
@@ -41,7 +69,7 @@ def _abc_classes(revenues: list[float]) -> list[str]:
 
 _cost_of_sales = _valued(sales.c.quantity, products.c.unit_cost)
 
-MEASURES = (
+MEASURES: tuple[Measure | Derived, ...] = (
     Measure("on_hand", "Physical units in stock now", STOCK, stock.c.on_hand),
     Measure(
         "on_hand_cases",
@@ -236,4 +264,10 @@ MEASURES = (
         unit="day",
         higher_is_worse=True,
     ),
+    *_adjusted("written_off", "Units written off for any reason", *LOSSES),
+    *_adjusted("shrinkage", "Units written off as missing or stolen", "shrinkage"),
+    *_adjusted("damaged", "Units written off as damaged", "damage"),
+    *_adjusted("expired", "Units written off as expired", "expiry"),
+    *_adjusted("found_stock", "Units booked as found", "found"),
+    *_adjusted("supplier_returns", "Units returned to suppliers", SUPPLIER_RETURN),
 )

@@ -13,6 +13,7 @@ from assistant.engine.core.errors import InvalidPlan
 from assistant.engine.core.plan import (
     DOCUMENTS,
     FORGET,
+    OWN_TOOL,
     QUERY,
     RECALL,
     REMEMBER,
@@ -66,6 +67,10 @@ class Arguments(BaseModel):
     def step(self, domain: Domain) -> Step:
         given = self.model_dump(exclude_unset=True)
         parts = _scope(given, domain)
+        if tool := domain.tool.get(type(self).__name__):
+            parts["arguments"] = {
+                p.name: given.pop(p.name) for p in tool.parameters if p.name in given
+            }
         if language := given.pop("language", None):
             parts |= {"fields": ["language"], "text": language}
         parts |= {"group_by": given.pop("by", ()), "record": given.pop("kind", None)}
@@ -178,6 +183,7 @@ def arguments_of(step: Step) -> Json:
     given |= {"filters": written_filters(step), "period": step.period and written(step.period)}
     if isinstance(step, Request):
         given["by"] = given.pop("group_by", None)
+        given |= given.pop("arguments", {}) if step.tool != OWN_TOOL else {}
         return {name: value for name, value in given.items() if value not in (None, [])}
     given |= {"figures": [*map(written, step.figures)], "where": [*map(written, step.where)]}
     if rank := step.rank:
@@ -220,7 +226,12 @@ def _declared(tool: Tool, domain: Domain) -> type[Arguments]:
     if names := [*sorted(shape.filters), *shape.roles]:
         about = f"dimension=key, of {' '.join(names)}"
         fields["filters"] = (list[str], Field(default=[], description=about))
-    for part in sorted(shape.takes) + ["after"] * bool(tool.filters and not tool.writes):
+    for each in tool.parameters:
+        kind = _one_of(each.choices) if each.choices else float
+        fields[each.name] = (kind | None, Field(default=None, description=each.description or None))
+    for part in sorted({*shape.takes} - {"arguments"}) + ["after"] * bool(
+        tool.filters and not tool.writes
+    ):
         name = "by" if part == "group_by" else part
         field = shared.get(name) or Request.model_fields[name]
         about = "YYYY-MM-DD..YYYY-MM-DD" if name == "period" else ""

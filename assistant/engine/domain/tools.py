@@ -13,6 +13,7 @@ from assistant.engine.core.result import Result
 from assistant.engine.core.wording import Number, Wording, money
 from assistant.engine.domain.catalogue import Catalogue
 from assistant.engine.domain.describer import Describer
+from assistant.engine.domain.parameters import Parameter
 from assistant.engine.domain.semantic_model import SemanticModel
 from assistant.engine.queries.declarations import Scope
 
@@ -68,6 +69,11 @@ class Tool:
     # Makes it a writing tool. `run` then only previews, and returns a result with a `change`.
     # `apply` gets that change inside the write's transaction, and must check it again.
     apply: Callable[[dict[str, Any], ToolContext], Result] | None = None
+
+    # Its own named values, which it finds in the request's `arguments`.
+    parameters: tuple[Parameter, ...] = ()
+    # What its quantity is, if it could be mistaken: a new level, a change to one, or a new price.
+    amount: Literal["level", "change", "price"] | None = None
 
     @property
     def writes(self) -> bool:

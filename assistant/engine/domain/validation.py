@@ -52,6 +52,7 @@ def shape_of(request: Request, domain: Domain) -> Shape:
     _require("tool", [request.tool], [QUERY, LOOKUP, DOCUMENTS, SAY, *_MEMORY_TOOLS, *domain.tool])
     tool = domain.tool[request.tool]
     takes = {*tool.takes, *(["period"] if tool.period else [])}
+    takes |= {"arguments"} if tool.parameters else set()
     takes |= {"quantity", "unit"} if "quantity" in (*tool.takes, *tool.needs) else set()
     filters = {*tool.filters, *(name for name in tool.needs if name in domain.dimension)}
     groups = filters if "group_by" in takes else ()
@@ -95,6 +96,14 @@ def validate(request: Step, domain: Domain) -> None:
     _require("role", request.roles, shape.roles)
     parts = request.stored().keys() - {"tool", "include", "exclude", "group_by", "roles", "after"}
     _require(f"part of a {request.tool} request", sorted(parts), shape.takes)
+    if tool := domain.tool.get(request.tool):
+        parameters = {each.name: each for each in tool.parameters}
+        _require("argument", request.arguments, parameters)
+        for name, value in request.arguments.items():
+            if not parameters[name].allows(value):
+                raise InvalidPlan(
+                    f"{name} is {' or '.join(parameters[name].choices) or 'a number'}"
+                )
     if request.tool == SAY:
         replies = [name[4:] for name in domain.templates if name.startswith("say.")]
         _require("fixed reply", [request.text], replies)

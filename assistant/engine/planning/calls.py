@@ -4,13 +4,14 @@ from datetime import date, timedelta
 
 from assistant.engine.core.algebra import Query
 from assistant.engine.core.errors import InvalidPlan
-from assistant.engine.core.plan import SAY, Request
+from assistant.engine.core.plan import Request
 from assistant.engine.core.values import Period
 from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.naming import Naming
 from assistant.engine.domain.validation import Shape, shape_of, validate
 from assistant.engine.memory.tiers import Focus
 from assistant.engine.mentions.spans import Span
+from assistant.engine.planning.choices import fits_amount, with_choices
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.dating import Days, dates_of
 from assistant.engine.planning.readings import NONE, SAME, Reading
@@ -26,8 +27,8 @@ def call_of(
     """`start` holds what is named or taken over. Raises InvalidPlan if a mention has no place."""
     domain, clause, request = naming.domain, reading.clause, Request(tool=name)
     shape = shape_of(request, domain)
-    if declined := _changes_by_amount(name, clause, naming):
-        return declined
+    tool = domain.tool[name]
+    _need(fits_amount(tool, clause, [each for each in domain.tools if each.amount == "change"]))
     _need(not _needs_a_query(reading))
     if earlier := _call_amended(name, shape, reading, focus):
         request = earlier
@@ -40,7 +41,7 @@ def call_of(
         text=request.text or (clause.text if "text" in shape.takes else ""),
     )
     request = _with_filters(request, start, reading, shape, domain)
-    request = _with_quantity(request, reading)
+    request = with_choices(_with_quantity(request, reading, tool.amount == "price"), tool, clause)
     request = _with_rows(request, reading, shape)
     request = _with_roles_filled(request, shape, naming)
     validate(request, domain)
@@ -103,12 +104,13 @@ def _with_filters(
     )
 
 
-def _with_quantity(request: Request, reading: Reading) -> Request:
+def _with_quantity(request: Request, reading: Reading, is_money: bool) -> Request:
     amounts = [*reading.having("number", "quantity"), *reading.clause.of_kind("threshold")]
     amounts = [span for span in amounts if _is_correction(span, reading.clause)][-1:] or amounts
     _need(len({span.value for span in amounts}) < 2)
     for span in amounts:
-        _need(span.unit not in ("day", "week", "month", "percent", "money"))
+        _need(span.unit not in ("day", "week", "month", "percent"))
+        _need(is_money or span.unit != "money")
         unit = span.unit if span.unit in reading.clause.scanner.lexicon.own_units else None
         request = request.but(quantity=span.value, unit=unit)
     return request
@@ -154,17 +156,6 @@ def _with_roles_filled(request: Request, shape: Shape, naming: Naming) -> Reques
         if len(known) == 1 and not naming.domain.dimension[name].exact:
             include.setdefault(name, tuple(known))
     return request.but(include=include, roles=roles)
-
-
-def _changes_by_amount(name: str, clause: Clause, naming: Naming) -> Request | None:
-    """The refusal for "write off 6", which a tool that sets a level would read as "set to 6"."""
-    tool = naming.domain.tool[name]
-    sets_level = any(clause.follows("level.before", s.start) for s in clause.of_kind("number"))
-    if not tool.writes or sets_level:
-        return None
-    groups = ("loss", "by_amount") if "text" in tool.takes else ("loss",)
-    found = next((keyword for keyword in clause.keywords if keyword.group in groups), None)
-    return Request(tool=SAY, text=found.name) if found else None
 
 
 def _need(holds: object) -> None:

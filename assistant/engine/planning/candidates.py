@@ -17,6 +17,7 @@ from assistant.engine.domain.domain import Domain
 from assistant.engine.mentions.lexicon import Keyword
 from assistant.engine.mentions.spans import Span
 from assistant.engine.mentions.vocabulary import QUESTION_WORDS
+from assistant.engine.planning.choices import choice_words
 from assistant.engine.planning.clause import Clause, Word
 from assistant.engine.planning.features import Features, given_ask
 from assistant.engine.planning.readings import (
@@ -113,10 +114,11 @@ class Ranker:
         if is_about_data(ask):
             base *= self._chance_of_lead(ask)
             # What the data does not record is never passed over, except in a preamble.
-            base *= all(
-                clause.is_aside(k.start) for k in clause.keywords if k.group == "unrecorded"
-            )
-            odd = (self._chances("unknown", word.start, word.stop) for word in clause.unknown)
+            chosen = choice_words(self._domain.tool.get(ask), clause)
+            unrecorded = (k.start for k in clause.keywords if k.group == "unrecorded")
+            base *= all(clause.is_aside(at) or at in chosen for at in unrecorded)
+            unknown = (word for word in clause.unknown if word.start not in chosen)
+            odd = (self._chances("unknown", word.start, word.stop) for word in unknown)
             base *= min((chances.get(IDLE, 1) for chances in odd), default=1)
             operators = [
                 (

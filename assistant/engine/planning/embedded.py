@@ -31,6 +31,7 @@ from assistant.engine.planning.planner import Conversation
 from assistant.engine.planning.readings import NONE, REMARK, SAME, Weights, is_about_data
 from assistant.engine.planning.references import earlier_question, with_sibling
 from assistant.engine.planning.steps import Builder
+from assistant.engine.planning.what_if import what_if
 
 # A reading is answered, or offered, from this probability of being right. docs/planner.md says how
 # the two were chosen.
@@ -89,6 +90,8 @@ class _Planning:
             if not message.spans:
                 return questions.completed(earlier, self.naming)
             focus, ask = Focus(request=earlier), SAME
+        if plan := self._what_if(message, focus, ask):
+            return plan
         _, ranking = self._ranked(message, message, focus, ask, 0 if ask else MAX_STEPS)
         plans = [self._decided(candidates, focus) for candidates in ranking]
         if unsettled := next(
@@ -106,6 +109,19 @@ class _Planning:
         if all(step.after is None for step in steps):
             steps.sort(key=lambda step: step.tool == DOCUMENTS)
         return plans[0] if len(plans) == 1 else Plan(steps=tuple(steps))
+
+    def _what_if(self, message: Clause, focus: Focus, ask: str) -> Plan | None:
+        """The plan for a message that supposes something, which is applied or asked about."""
+
+        def asks(clause: Clause) -> dict[str, float]:
+            return (
+                {ask: 1} if ask else Ranker(clause, self.planner.weights, self.planner.domain).asks
+            )
+
+        def plan(rest: Clause, ask: str) -> Plan:
+            return self._decided(self._ranked(rest, message, focus, ask, 0)[1][0], focus)
+
+        return what_if(message, focus, self.naming, asks, plan)
 
     def answering(self, question: Question, answer: Clause) -> Plan | None:
         """The plan that a short answer to our question completes. Any other message drops it."""

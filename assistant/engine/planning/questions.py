@@ -102,7 +102,8 @@ def about_missing(
     if not keys and len(known) <= _MOST_OPTIONS:
         keys = [key for key in known if not draft or key not in draft.roles.values()]
     keys = tuple(keys[:_MOST_OPTIONS])
-    template = f"ask.missing_{part}" if words.has(f"ask.missing_{part}") else "ask.missing"
+    own = f"ask.missing_{part}"
+    template = next(filter(words.has, (f"{own}.{draft and draft.tool}", own, "ask.missing")))
     text = words.say(template, thing=words.label(part))
     options = tuple(_options(dimension, keys, naming))
     return Question(text=text, options=options, draft=draft, slot=part, keys=keys)

@@ -1,18 +1,30 @@
 """The tools that change stock, orders and transfers, and the one that reads the ledger."""
 
+from dataclasses import replace
 from functools import partial
 
 from assistant.kit import Tool
 
+from .adjust import REASON, asking_why, draft_adjustment
 from .count import draft_count
 from .create import draft_order, draft_transfer
 from .history import read_ledger
 from .orders import ORDER, TRANSFER
 from .proposals import writing_tool
+from .setters import MONEY, draft_discontinuation, draft_money, draft_reorder_point
 from .settle import draft_cancellation, draft_receipt
 from .undo import draft_undo
 
 _ROUTE = {"from": "location", "to": "location"}
+_ADJUST = writing_tool(
+    "adjust_stock",
+    "Take a quantity off the stock or add it, for a reason.",
+    draft_adjustment,
+    takes=("quantity", "text"),
+    needs=("product", "location", "quantity"),
+    parameters=(REASON,),
+    amount="change",
+)
 
 ACTIONS: tuple[Tool, ...] = (
     writing_tool(
@@ -66,12 +78,33 @@ ACTIONS: tuple[Tool, ...] = (
     ),
     writing_tool(
         "correct_count",
-        "Set one product's stock at a location to the quantity counted. The text is the reason. "
-        "Never for a write-off or another change by an amount.",
+        "Set one product's stock at a location to the quantity counted. The text is the reason.",
         draft_count,
         filters=("product", "location"),
         takes=("quantity", "text"),
         needs=("product", "location", "quantity"),
+        amount="level",
+    ),
+    replace(_ADJUST, run=asking_why(_ADJUST.run)),
+    writing_tool(
+        "set_reorder_point",
+        "Set it to the quantity.",
+        draft_reorder_point,
+        needs=("product", "location", "quantity"),
+        amount="level",
+    ),
+    *(
+        writing_tool(
+            f"set_{name}",
+            f"The quantity is the new unit {name}.",
+            partial(draft_money, field),
+            needs=("product", "quantity"),
+            amount="price",
+        )
+        for name, field in MONEY.items()
+    ),
+    writing_tool(
+        "discontinue", "Stop buying a product.", draft_discontinuation, needs=("product",)
     ),
     writing_tool(
         "undo",

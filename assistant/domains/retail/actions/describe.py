@@ -10,10 +10,12 @@ from sqlalchemy import select
 
 from assistant.kit import Request, Result, ToolContext
 
+from ..facts import ADJUST
 from ..tables import products
 from .entries import COUNT, UNDO, Draft, Entry
 from .orders import tidy
 from .requests import case_pack
+from .setters import describe_settings
 from .shelves import has_stock, read_incoming, read_shelf
 
 Stage = Literal["preview", "done"]
@@ -36,6 +38,8 @@ class Effect:
 def describe(draft: Draft, stage: Stage, request: Request, context: ToolContext) -> Result:
     """Call this before the draft is posted."""
     entries, words = draft.entries, context.words
+    if entries[0].detail.setting:
+        return describe_settings(draft, stage, context)
     effects = _effects(entries, context)
     text = words.sentences(
         _headline(entries, stage, context),
@@ -82,10 +86,14 @@ def _headline(entries: Sequence[Entry], stage: Stage, context: ToolContext) -> s
         "source": _places([line.source for line in lines], context),
         "location": _places([line.location for line in lines] or [first.location], context),
     }
+    kind = first.kind.removeprefix(UNDO)
+    if kind.startswith(ADJUST):
+        verb = context.say("adjust.verb.more" if first.change > 0 else "adjust.verb.less")
+        kind, values = ADJUST, values | {"verb": verb, "reason": context.say(f"ledger.kind.{kind}")}
     if first.reverses:
-        what = context.say(f"action.{first.kind.removeprefix(UNDO)}.what", **values)
+        what = context.say(f"action.{kind}.what", **values)
         return context.say(f"action.undo.{stage}", what=what)
-    return context.say(f"action.{first.kind}.{stage}", **values)
+    return context.say(f"action.{kind}.{stage}", **values)
 
 
 def _new_order(entry: Entry, context: ToolContext) -> Iterator[str]:

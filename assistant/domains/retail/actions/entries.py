@@ -10,6 +10,7 @@ from assistant.kit import Fact, ToolContext, Value
 
 from ..tables import ledger, stock
 from .orders import Line, tidy
+from .settings import Setting
 from .shelves import Shelf, at_shelf, read_shelf
 
 IMPORT = "import"
@@ -32,12 +33,13 @@ LEDGER = Fact(
 
 
 class Detail(Value):
-    """What an entry rewrites besides the units on hand: a line, or the day of the last count."""
+    """What an entry rewrites besides the units on hand: a line, a setting or a count's day."""
 
     old_line: Line | None = None
     new_line: Line | None = None
     old_as_of: date | None = None
     new_as_of: date | None = None
+    setting: Setting | None = None
 
 
 class Entry(Value):
@@ -67,7 +69,9 @@ def post(entries: Sequence[Entry], reason: str, context: ToolContext) -> None:
         line = entry.detail.new_line
         if line:
             line.order_type.save(connection, line)
-        if entry.change or not line:
+        if setting := entry.detail.setting:
+            setting.save(connection, entry.sku, entry.location)
+        elif entry.change or not line:
             _restock(entry, context)
         connection.execute(
             insert(ledger).values(

@@ -7,7 +7,7 @@ from sqlalchemy import Row, func, select
 from assistant.kit import Expression, Request, Result, ToolContext
 
 from ..tables import ledger
-from .entries import IMPORT, LEDGER, UNDO
+from .entries import IMPORT, LEDGER, UNDO, Detail
 
 _MOST_ROWS = 200
 _COLUMNS = (
@@ -66,7 +66,7 @@ def _scope(request: Request, context: ToolContext) -> str:
 
 def _latest(row: Row[Any], context: ToolContext) -> str:
     latest = context.say(
-        "ledger.latest",
+        "ledger.latest" if row.location else "ledger.latest_of_product",
         kind=" ".join(filter(None, (_kind(row, context), row.reference))),
         product=context.name("product", row.sku),
         location=context.name("location", row.location),
@@ -97,5 +97,7 @@ def _cells(row: Row[Any], context: ToolContext) -> tuple[object, ...]:
 
 
 def _kind(row: Row[Any], context: ToolContext) -> str:
+    if setting := Detail(**row.detail or {}).setting:
+        return setting.said(context)
     kind = context.say(f"ledger.kind.{row.kind.removeprefix(UNDO)}")
     return context.say("ledger.kind.undo", kind=kind) if row.reverses else kind

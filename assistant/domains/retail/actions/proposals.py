@@ -35,5 +35,6 @@ def _terms(draft: Draft) -> list[dict[str, Any]]:
     return [
         entry.model_dump(exclude={"detail"})
         | (line.model_dump(include={"line", "supplier"}) if (line := entry.detail.new_line) else {})
+        | (entry.detail.setting.stored() if entry.detail.setting else {})
         for entry in draft.entries
     ]

@@ -6,14 +6,14 @@ from sqlalchemy import Row, select
 
 from assistant.kit import Refusal, Request, ToolContext
 
+from ..facts import undone
 from ..tables import ledger
 from .entries import COUNT, IMPORT, LEDGER, UNDO, Detail, Draft, Entry
 from .orders import tidy
 from .shelves import check_available, read_shelf
 
-_reversed = select(ledger.c.reverses).where(ledger.c.reverses.is_not(None)).correlate(None)
 # An entry and its reversal cancel out, so neither is in force.
-_in_force = ledger.c.reverses.is_(None) & ledger.c.id.not_in(_reversed)
+_in_force = ledger.c.reverses.is_(None) & ledger.c.id.not_in(undone)
 
 
 def draft_undo(request: Request, context: ToolContext) -> Draft:
@@ -68,6 +68,10 @@ def _check_shelf(rows: list[Row[Any]], context: ToolContext) -> None:
 def _reversal(row: Row[Any], context: ToolContext) -> Entry:
     done = Detail(**row.detail)
     detail = Detail(old_as_of=done.new_as_of, new_as_of=done.old_as_of)
+    if setting := done.setting:
+        if setting.read(context.connection, row.sku, row.location) != setting.typed(setting.new):
+            raise Refusal(context.say("setting.changed", what=context.words.label(setting.field)))
+        detail = Detail(setting=setting.but(old=setting.new, new=setting.old))
     if line := done.new_line:
         if line not in line.order_type.lines(context.connection, line.number):
             raise Refusal(context.say("action.refused.order_changed", number=line.number))

@@ -66,6 +66,11 @@ class Demand:
     def rate(self) -> Floats:
         return np.asarray(self.weekdays.sum(axis=1) / 7)
 
+    def scaled(self, factor: float) -> "Demand":
+        return Demand(
+            self.weekdays * factor, self.noise * factor**2, self.level_variance * factor**2
+        )
+
     def over(self, period: Period) -> Estimate:
         weeks, rest = divmod(period.days, 7)
         days = np.full(7, float(weeks))

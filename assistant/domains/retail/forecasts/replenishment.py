@@ -29,10 +29,24 @@ def order_quantity(
     """
     selling = np.maximum(point, rate * lead_days) + rate * COVER_DAYS
     target = np.where(np.isnan(rate), 2 * point, selling)
-    to_target = np.ceil(np.round((target - position) / case_pack, 6))
     past_point = np.floor((point - position) / case_pack) + 1
-    cases: Floats = np.maximum(to_target, past_point)
-    return cases * case_pack
+    units: Floats = np.maximum(up_to(position, target, case_pack), past_point * case_pack)
+    return units
+
+
+def up_to(position: Floats, target: Floats, case_pack: Floats) -> Floats:
+    """The fewest units in whole cases that reach the target."""
+    return np.maximum(np.ceil(np.round((target - position) / case_pack, 6)), 0) * case_pack
+
+
+def within_budget(units: Floats, cost: Floats, case_pack: Floats, budget: float) -> Floats:
+    """Fill the lines in the order given, each as far as the money goes, in whole cases."""
+    afforded = units.copy()
+    for line in np.flatnonzero(cost > 0):
+        cases = np.floor(round(budget / (cost[line] * case_pack[line]), 9))
+        afforded[line] = min(units[line], cases * case_pack[line])
+        budget = max(budget - afforded[line] * cost[line], 0)
+    return afforded
 
 
 def spare_units(available: Floats, point: Floats, rate: Floats) -> Floats:

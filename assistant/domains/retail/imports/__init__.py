@@ -23,7 +23,7 @@ PRODUCTS = Target(
     spare=tables.ATTRIBUTES,
     rare=("discontinued",),
     extras={"active": String(), "status": String()},
-    prepare=rules.mark_discontinued,
+    prepare=rules.prepare_products,
 )
 
 _LOCATION = Link("location", LOCATIONS, default=rules.DEFAULT_LOCATION, details=("region",))

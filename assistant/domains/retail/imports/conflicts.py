@@ -11,7 +11,7 @@ from assistant.kit import Job
 
 from ..actions.entries import COUNT, Detail
 from ..actions.orders import Line, OrderType, tidy
-from ..facts import outstanding
+from ..facts import outstanding, undone
 from ..tables import ledger, stock
 
 _RECEIPT = {"received", "received_quantity"}
@@ -23,7 +23,6 @@ _Key = tuple[str, str, str, str | None]
 def keep_later_stock(new: Table, job: Job) -> None:
     """Apply to the file's levels the changes that were made after it."""
     read_at, first_day = job.first_read or (None, job.today)
-    undone = select(ledger.c.reverses).where(ledger.c.reverses.is_not(None)).correlate(None)
     counts = (ledger.c.kind == COUNT) & ledger.c.id.not_in(undone)
     levels = new.c.on_hand.label("filed"), stock.c.on_hand.label("stored"), new.c.as_of
     entries = (

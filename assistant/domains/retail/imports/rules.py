@@ -13,6 +13,7 @@ from ..tables import ledger, sales, sales_days, stock
 from .amounts import convert_packs, work_out_revenue
 from .checks import check_amounts, check_cost, check_units
 from .conflicts import keep_later_stock
+from .settings import keep_points, keep_product_settings
 
 DEFAULT_LOCATION = "Main"
 # A column with more values than this holds something else, such as the type of product.
@@ -29,7 +30,7 @@ def settle_kind(location: dict[str, Any], job: Job) -> None:
 
 def prepare_stock(batch: Batch, job: Job) -> None:
     """On hand is available plus reserved, so any two of them give the third."""
-    mark_discontinued(batch, job)
+    prepare_products(batch, job)
     _leave_out_totals(batch, job)
     check_cost(batch, job)
     convert_packs(batch, job)
@@ -66,19 +67,25 @@ def prepare_stock(batch: Batch, job: Job) -> None:
     job.outcome.warnings["stock is negative"] += sum(units < 0 for units in batch.get("on_hand"))
 
 
-def mark_discontinued(batch: Batch, job: Job) -> None:
-    """By a column of that name, its opposite, or a status. Where rows differ, it is not."""
+def prepare_products(batch: Batch, job: Job) -> None:
+    statuses = _statuses(batch, job)
+    for sku, status in statuses.items():
+        job.things["products"].rows[sku]["discontinued"] = status
+    keep_product_settings(batch, statuses, job)
+
+
+def _statuses(batch: Batch, job: Job) -> dict[str, str | None]:
+    """Discontinued by a column of that name, its opposite or a status, if all its rows agree."""
     flagged = not batch.columns.keys().isdisjoint(("discontinued", "active"))
     if not (flagged or "status" in batch.columns):
-        return
+        return {}
     verdicts: dict[str, bool] = {}
     for sku, flag, active, status in batch.each("sku", "discontinued", "active", "status"):
         said = any(job.says("discontinued", each) for each in (flag, active, status))
         dropped = said or job.says("yes", flag) or job.says("no", active)
         if dropped or flagged or job.says("current", status):
             verdicts[sku] = dropped and verdicts.get(sku, True)
-    for sku, dropped in verdicts.items():
-        job.things["products"].rows[sku]["discontinued"] = "yes" if dropped else None
+    return {sku: "yes" if dropped else None for sku, dropped in verdicts.items()}
 
 
 def _leave_out_totals(batch: Batch, job: Job) -> None:
@@ -136,6 +143,7 @@ def _empty_what_is_no_longer_stocked(batch: Batch, on_hand: list[Any], job: Job)
 def record_differences(new: Table, job: Job) -> None:
     """Keep the ledger adding up to what is on hand."""
     keep_later_stock(new, job)
+    keep_points(new, job)
     _warn_of_double_counts(stock, new, job, "on_hand")
     change = new.c.on_hand - func.coalesce(stock.c.on_hand, 0)
     now = datetime.now(UTC).replace(tzinfo=None)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from assistant.kit import (
     Chart,
@@ -17,17 +17,21 @@ from assistant.kit import (
     Result,
     Tool,
     ToolContext,
+    missing_days,
 )
 
 from ..facts import SALES
 from ..forecasts.demand import Demand, Estimate, Floats, Indexes
 from ..tables import sales
+from .assumptions import Assumed
 from .phrases import SHELF_FILTERS, about, days_ahead, first_few, keys_of, roughly, table
 from .sales_history import SalesHistory, history_period, read_sales
 from .shelves import Keys, ShelfCodes
 
 FEW_SELLING_DAYS = 7
 LONG_HORIZON_DAYS = 35
+# Last year's sales are given when they are this many times the forecast, or as far under it.
+VERY_DIFFERENT = 1.5
 _CHART_DAYS = 28
 
 
@@ -39,6 +43,8 @@ class _Fitted:
     series: Indexes
     keys: dict[str, Keys]
     demand: Demand
+    # What a supposed change in demand multiplies the figures by.
+    factor: float
 
     def totals(self, group: Indexes, count: int, period: Period) -> tuple[Floats, Floats, Floats]:
         """Units, low and high for each group of shelves."""
@@ -46,7 +52,8 @@ class _Fitted:
         mean, apart = (np.bincount(group, part, count) for part in (each.mean, each.variance))
         # Shelves rise and fall together, which shows only in the history of their sum.
         together = self.history.summed().demand(group[self.series], count).variance(period.days)
-        return _with_range(Estimate(mean.astype(np.float64), np.maximum(apart, together)))
+        variance = np.maximum(apart, together) * self.factor**2
+        return _with_range(Estimate(mean.astype(np.float64) * self.factor, variance))
 
 
 def forecast(request: Request, context: ToolContext) -> Result:
@@ -66,7 +73,10 @@ def forecast(request: Request, context: ToolContext) -> Result:
         "forecast.total", units=roughly(units), low=low, high=high, about=subject, period=period
     )
     selling_days = len(np.unique(history.day[history.units > 0]))
+    usual = [each / fitted.factor for each in (units, low, high)]
     notes = context.words.sentences(
+        say("assume.baseline", units=roughly(usual[0])) if request.arguments else "",
+        _year_before(request, context, period, *usual),
         say("forecast.rest") if request.period and request.period.start < period.start else "",
         say("forecast.working", rate=roughly(fitted.demand.rate.sum()), history=history.period),
         say("forecast.thin", n=selling_days) if selling_days < FEW_SELLING_DAYS else "",
@@ -83,7 +93,39 @@ def _fit(request: Request, context: ToolContext) -> _Fitted:
     history = read_sales(request, context, codes, history_period(context))
     shelves, series = np.unique(history.shelf, return_inverse=True)
     keys = dict(zip(("product", "location"), codes.decode(shelves), strict=True))
-    return _Fitted(history, series, keys, history.demand(series, len(shelves)))
+    factor = Assumed(**request.arguments).factor
+    return _Fitted(history, series, keys, history.demand(series, len(shelves)), factor)
+
+
+def _year_before(
+    request: Request, context: ToolContext, period: Period, units: float, low: float, high: float
+) -> str:
+    """What the same dates sold, if that is known and far outside the forecast's range."""
+    start, end = (
+        day.replace(day.year - 1, day=28 if (day.month, day.day) == (2, 29) else day.day)
+        for day in (period.start, period.end)
+    )
+    scope, then, read = (
+        context.scope(request),
+        Period(start=start, end=end),
+        context.connection.scalar,
+    )
+    own = scope.filters(SALES)
+    # What was not yet on sale, or not imported, did not sell badly.
+    earlier = select(sales.c.sku).where(sales.c.date <= start, *own).limit(1)
+    if end >= context.today or read(earlier) is None:
+        return ""
+    sold = (
+        read(select(func.sum(sales.c.quantity)).where(sales.c.date.between(start, end), *own)) or 0
+    )
+    if min(low, units / VERY_DIFFERENT) <= sold <= max(high, units * VERY_DIFFERENT):
+        return ""
+    gaps = missing_days(SALES, scope, then, context.connection)
+    if sold < units and (gaps.everywhere or gaps.at):
+        return ""
+    return context.words.sentences(
+        context.say("forecast.last_year", units=sold, period=then), gaps.note(context)
+    )
 
 
 def _grouping(request: Request, context: ToolContext) -> tuple[str, ...]:
@@ -152,7 +194,7 @@ def _chart(fitted: _Fitted, period: Period, context: ToolContext) -> Chart:
     missing = history.gaps.everywhere
     known = [None if day in missing else n for day, n in zip(past, sold.tolist(), strict=True)]
     ahead = [period.start + timedelta(n) for n in range(period.days)]
-    week = fitted.demand.weekdays.sum(axis=0)
+    week = fitted.demand.weekdays.sum(axis=0) * fitted.factor
     label = context.words.label
     return Chart(
         kind="line",

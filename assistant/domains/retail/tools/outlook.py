@@ -19,7 +19,8 @@ from ..forecasts.demand import Floats, Indexes
 from ..forecasts.projection import Deliveries, Projection, project
 from ..forecasts.replenishment import reorder_point
 from ..tables import locations, products, sales, stock
-from .open_lines import CHANNELS, ORDERED, Channel, past_deliveries, read_open_lines
+from .assumptions import Assumed
+from .open_lines import CHANNELS, ORDERED, Channel, OpenLine, past_deliveries, read_open_lines
 from .phrases import about
 from .sales_history import SalesHistory, history_period, read_sales
 from .shelves import Flags, ShelfCodes, positions
@@ -31,7 +32,7 @@ class Outlook:
     """Index `i` means the same shelf in every array. NaN means not known."""
 
     def __init__(self, request: Request, context: ToolContext, *, needs_sales: bool) -> None:
-        self.context = context
+        self.context, self.assumed = context, Assumed(**request.arguments)
         self._request = request.but(roles={})
         self._filters = context.scope(self._request).filters(STOCK)
         self._codes = ShelfCodes()
@@ -47,12 +48,15 @@ class Outlook:
 
         history, self._sales_caveat = self._read_sales(needs_sales)
         series = positions(history.shelf, self._shelves)
-        self.demand = history.demand(series, len(self))
-        self.daily_demand = history.daily_demand(series, len(self))
+        self._usual_demand = history.demand(series, len(self))
+        self.demand = self._usual_demand.scaled(self.assumed.factor)
+        self.daily_demand = history.daily_demand(series, len(self)) * self.assumed.factor
         self.has_sales, self._history_period = bool(len(history.shelf)), history.period
         self.sells: Flags = self.demand.rate > 0
 
         self.lines = read_open_lines(context, {each: self._line_filters(each) for each in CHANNELS})
+        if self.assumed.delay_days:
+            self.lines = [_delayed(x, self.assumed.delay_days, context.today) for x in self.lines]
         skus, places = [x.sku for x in self.lines], [x.location for x in self.lines]
         # -1 for a line on its way to a shelf that has no stock row.
         self.line_shelf = positions(self._codes.encode(skus, places), self._shelves)
@@ -103,7 +107,12 @@ class Outlook:
     @cached_property
     def lead_time(self) -> tuple[Floats, Floats]:
         """Days from order to delivery, and their standard deviation."""
+        (days, spread), assumed = self._usual_lead_time, self.assumed
+        days = days if assumed.lead_days is None else np.full_like(days, assumed.lead_days)
+        return np.maximum(days + assumed.delay_days, 0), spread
 
+    @cached_property
+    def _usual_lead_time(self) -> tuple[Floats, Floats]:
         @cache
         def of(supplier: str | None) -> tuple[float, float]:
             past = past_deliveries(self.context, ORDERED, (supplier,))
@@ -115,12 +124,27 @@ class Outlook:
         return days, spread
 
     @cached_property
+    def computed_point(self) -> Floats:
+        return reorder_point(self.demand, *self.lead_time)
+
+    @property
+    def moves_points(self) -> bool:
+        """Whether an assumption changes how much leaves a shelf before a delivery can come."""
+        return self.assumed.but(cover_days=None, budget=None) != Assumed()
+
+    @cached_property
     def point(self) -> Floats:
         """The reorder point that was imported, or else one computed if the shelf still sells."""
         computed = np.isnan(self.set_point) & (self.daily_demand > 0)
         point: Floats = self.set_point.copy()
+        if self.moves_points:
+            # A point that was set moves as the computed one does, or with no sales, in proportion.
+            days, spread = self._usual_lead_time
+            shift = self.computed_point - reorder_point(self._usual_demand, days, spread)
+            scale = self.assumed.factor * np.maximum(self.lead_time[0], 1) / np.maximum(days, 1)
+            point = np.where(self.sells, np.maximum(point + shift, 0), np.round(point * scale))
         if computed.any():
-            point[computed] = reorder_point(self.demand, *self.lead_time)[computed]
+            point[computed] = self.computed_point[computed]
         return point
 
     def cover(self, shelf: int, change: float = 0) -> float | None:
@@ -188,3 +212,13 @@ class Outlook:
         # A supplier here means its products, whoever a given order was placed with.
         shelf = {name: channel.fact.dimensions[name] for name in STOCK.dimensions}
         return self.context.scope(self._request).filters(replace(channel.fact, dimensions=shelf))
+
+
+def _delayed(line: OpenLine, days: float, today: date) -> OpenLine:
+    if not (arrival := line.arrival):
+        return line
+    dates: dict[str, Any] = {
+        name: max(getattr(arrival, name) + timedelta(round(days)), today)
+        for name in ("earliest", "expected", "latest")
+    }
+    return replace(line, arrival=replace(arrival, **dates))

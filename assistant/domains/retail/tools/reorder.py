@@ -10,7 +10,7 @@ import numpy as np
 from assistant.kit import Refusal, Report, Request, Result, ResultTable, Tool, ToolContext
 
 from ..forecasts.demand import Floats
-from ..forecasts.replenishment import COVER_DAYS, order_quantity
+from ..forecasts.replenishment import COVER_DAYS, order_quantity, up_to, within_budget
 from .outlook import ASSUMED_LEAD_DAYS, Outlook
 from .phrases import SHELF_FILTERS, about, first_few, keys_of, only, shelf_name, table
 
@@ -36,13 +36,18 @@ def reorder(request: Request, context: ToolContext) -> Result:
     unjudged = int(np.isnan(outlook.point).sum())
     if unjudged == len(outlook):
         raise Refusal(say("reorder.no_points", about=subject))
-    lines, (short, dropped) = _advise(outlook), _short(outlook)
+    if (cover := outlook.assumed.cover_days) and not outlook.daily_demand.any():
+        raise Refusal(say("runout.nothing_sells", about=subject))
+    (lines, budget_note), (short, dropped) = _afforded(_advise(outlook), outlook), _short(outlook)
     names = first_few(context, (context.name("product", sku) for sku in dropped), len(dropped))
     passed_over = say("reorder.discontinued", n=len(dropped), names=names) if dropped else ""
     by_sales = bool(lines) and outlook.sales_tell[short].any()
     computed = int(np.isnan(outlook.set_point).sum()) - unjudged
     notes = context.words.sentences(
-        say("reorder.working", days=COVER_DAYS) if by_sales else "",
+        budget_note,
+        say("assume.working_cover", days=cover) if cover else "",
+        say("reorder.working", days=COVER_DAYS) if by_sales and not cover else "",
+        say("assume.points") if outlook.moves_points and not cover else "",
         say("reorder.working_unsold") if lines and not by_sales else "",
         passed_over if lines else "",
         say("reorder.computed", n=computed, days=ASSUMED_LEAD_DAYS) if computed else "",
@@ -51,8 +56,12 @@ def reorder(request: Request, context: ToolContext) -> Result:
     )
     if not lines:
         text = say("reorder.none", about=subject)
-        if dropped:
+        if budget_note:
+            text = say("assume.nothing_fits", about=subject)
+        elif dropped:
             text = context.words.sentences(say("reorder.none_else", about=subject), passed_over)
+        elif cover:
+            text = say("assume.covered", about=subject, days=cover)
         elif len(outlook) == 1:
             figures = {"available": outlook.available[0], "incoming": outlook.incoming[0]}
             text = say("reorder.not_needed", about=subject, point=outlook.point[0], **figures)
@@ -64,7 +73,11 @@ def reorder(request: Request, context: ToolContext) -> Result:
         include={"product": (first.product,), "location": (first.location,)},
         quantity=first.order_units,
     )
-    text = _one(first, context) if len(lines) == 1 else _many(lines, request, context)
+    text = (
+        _one(first, context, "assume.one" if cover else "reorder.one")
+        if len(lines) == 1
+        else _many(lines, request, context)
+    )
     return Result(
         text=f"{text}\n{notes}",
         tables=_tables(lines, context, with_source=computed > 0),
@@ -85,7 +98,13 @@ def _position(outlook: Outlook) -> Floats:
 
 def _short(outlook: Outlook) -> tuple[list[int], list[str]]:
     """The shelves to order for, and the products that are as low but discontinued."""
-    low = np.flatnonzero(_position(outlook) <= outlook.point).tolist()
+    position, days, demand = _position(outlook), outlook.assumed.cover_days, outlook.daily_demand
+    is_low = (
+        (demand > 0) & (position < np.round(days * demand, 6))
+        if days
+        else position <= outlook.point
+    )
+    low = np.flatnonzero(is_low).tolist()
     dropped = {sku for sku in outlook.sku[low] if outlook.products[sku].discontinued}
     return [shelf for shelf in low if outlook.sku[shelf] not in dropped], sorted(dropped)
 
@@ -96,9 +115,11 @@ def _advise(outlook: Outlook) -> list[Advice]:
         return []
     rate = np.where(outlook.sales_tell, outlook.demand.rate, np.nan)
     pack = outlook.per_product("case_pack")
-    quantity = order_quantity(
-        position, outlook.point, rate, outlook.lead_time[0], np.where(pack > 0, pack, 1)
-    )
+    step = np.where(pack > 0, pack, 1)
+    if days := outlook.assumed.cover_days:
+        quantity = up_to(position, days * outlook.daily_demand, step)
+    else:
+        quantity = order_quantity(position, outlook.point, rate, outlook.lead_time[0], step)
     lines = []
     for i in needed:
         outlook.context.deadline.check()
@@ -120,10 +141,46 @@ def _advise(outlook: Outlook) -> list[Advice]:
     return sorted(lines, key=lambda line: (line.supplier is None, line.supplier))
 
 
-def _one(line: Advice, context: ToolContext) -> str:
+def _afforded(lines: list[Advice], outlook: Outlook) -> tuple[list[Advice], str]:
+    """What a budget buys, going first to the least cover, and a note on what it does not."""
+    context, budget = outlook.context, outlook.assumed.budget
+    if budget is None or not lines:
+        return lines, ""
+    shelves = zip(outlook.sku, outlook.location, strict=True)
+    demand = dict(zip(shelves, outlook.daily_demand, strict=True))
+
+    def cover(line: Advice) -> float:
+        rate = demand[line.product, line.location]
+        return (line.available + line.incoming) / rate if rate > 0 else np.inf
+
+    costed = sorted((line for line in lines if line.order_cost is not None), key=cover)
+    units = np.array([line.order_units for line in costed], float)
+    costs = np.array([line.order_cost for line in costed], float) / units
+    packs = units / np.array([line.order_cases or line.order_units for line in costed], float)
+    afforded = within_budget(units, costs, packs, budget).round(6).tolist()
+    kept = [
+        line._replace(
+            order_units=n,
+            order_cases=line.order_cases and round(n / pack),
+            order_cost=outlook.products[line.product].unit_cost * Decimal(str(n)),
+        )
+        for line, n, pack in zip(costed, afforded, packs, strict=True)
+        if n
+    ]
+    cut, whole = int((afforded < units).sum()), context.money(float(units @ costs))
+    return kept, context.words.sentences(
+        context.say("assume.over_budget", cost=whole, n=cut) if cut else "",
+        context.say("assume.uncosted", n=len(lines) - len(costed))
+        if len(costed) < len(lines)
+        else "",
+        context.say("assume.in_budget") if len(kept) == len(lines) and not cut else "",
+    )
+
+
+def _one(line: Advice, context: ToolContext, template: str) -> str:
     say = context.say
     return say(
-        "reorder.one",
+        template,
         units=line.order_units,
         cases=say("reorder.cases", n=line.order_cases) if line.order_cases else "",
         product=context.name("product", line.product),

@@ -7,9 +7,11 @@ from datetime import date, timedelta
 from itertools import product
 
 import pytest
+from sqlalchemy import select
 
 from assistant.domains.retail import DOMAIN
 from assistant.domains.retail.facts import SALES
+from assistant.domains.retail.tables import products, stock
 from assistant.engine.importing.exporting import table_rows
 from assistant.engine.importing.history import undo_import
 from assistant.engine.importing.importer import import_files
@@ -251,3 +253,37 @@ def test_undo_is_refused_only_when_later_work_rests_on_the_import(office, action
     with pytest.raises(RestsOnIt, match=reason):
         office.undo()
     assert office.exports() == before
+
+
+@pytest.mark.parametrize(
+    ("tool", "column", "place"),
+    [("set_price", "unit_price", None), ("set_reorder_point", "reorder_point", "A")],
+)
+def test_a_value_set_in_chat_stays_until_a_file_has_heard_of_it(office, tool, column, place):
+    def load(value, name="now.csv"):
+        summary = office.load(name, [(*STOCK[0], column), (*STOCK[1], value)])
+        with office.database.read() as connection:
+            table = stock if place else products
+            return connection.scalar(select(table.c[column])), summary
+
+    office.today -= 2 * DAY
+    load(5)
+    office.today += 2 * DAY
+    office.do(tool, 6, product="CUP", location=place)
+    assert load(9, name=f"stock {office.today - DAY}.csv")[0] == 6
+    office.today += DAY
+    value, summary = load(5.0)
+    assert (value, "set in chat, which are kept: CUP" in summary) == (6, True)
+    value, summary = load(7)
+    assert (value, "replaces values set in chat: CUP" in summary) == (7, True)
+    office.undo()
+    assert load("5.00")[0] == 6
+    assert [load(value)[0] for value in (6, "5.000")] == [6, 5]
+
+
+def test_a_catalogue_that_still_lists_a_product_does_not_bring_it_back(office):
+    catalogue = [("sku", "name", "active"), ("CUP", "Cup", "yes"), ("JUG", "Jug", "yes")]
+    office.load("products.csv", catalogue)
+    office.do("discontinue", product="CUP")
+    office.load("products.csv", catalogue)
+    assert office.rows("select sku from products where discontinued = 'yes'") == [("CUP",)]

@@ -247,20 +247,20 @@ def test_a_dialect_comparison_keeps_its_direction(chat, words, levels):
 
 
 @pytest.mark.parametrize(
-    "message",
+    ("message", "before", "after"),
     [
-        "write off 3 harmonicas at York, they got wet",
-        "decrease the harmonica stock in Bath by 2",
-        "knock off 4 harmonicas from Bristol's count",
-        "add 5 to the harmonica count at York",
-        "约克的口琴盘亏3个",
-        "巴斯口琴库存减2个",
-        "布里斯托的陀螺要报废7个",
+        ("write off 3 harmonicas at York, they got wet", 17, 14),
+        ("decrease the harmonica stock in Bath by 2", 4, 2),
+        ("knock off 4 harmonicas from Bristol's count", 31, 27),
+        ("add 5 to the harmonica count at York", 17, 22),
+        ("约克的口琴盘亏3个", 17, 14),
+        ("巴斯口琴库存减2个", 4, 2),
+        ("布里斯托的陀螺要报废7个", 10, 3),
     ],
 )
-def test_a_change_by_an_amount_is_never_proposed_as_a_count(chat, message):
+def test_a_change_by_an_amount_is_never_proposed_as_a_count(chat, message, before, after):
     chat(message)
-    assert chat.reply.status in ("declined", "clarify"), chat.reply.text
+    assert (chat.reply.status, *chat.rows[0][2:4]) == ("confirm", before, after)
 
 
 @pytest.mark.parametrize(
