@@ -4,6 +4,7 @@ import operator
 import statistics
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from functools import cache, cached_property
 
 from tests.domains.retail.query_store import days
 from tests.domains.retail.random_store import CONDITIONS, HISTORY, MEASURES, Plain
@@ -57,23 +58,31 @@ class Here:
         return replace(rest, include=include, period=period, keys=keys)
 
     def has(self, row):
-        def key(name):
-            return GRAINS[name](row["date"]) if name in GRAINS else row[name]
+        for name, keys, wanted in self.filters:
+            if ("date" if name in GRAINS else name) in row:
+                key = GRAINS[name](row["date"]) if name in GRAINS else row[name]
+                if (key in keys) != wanted:
+                    return False
+        return True
 
-        def applies(name):
-            return ("date" if name in GRAINS else name) in row
-
-        return (
-            all(key(n) in keys for n, keys in self.include.items() if applies(n))
-            and not any(key(n) in keys for n, keys in self.exclude.items() if applies(n))
-            and all(key(n) == value for n, value in self.keys.items() if applies(n))
-        )
+    @cached_property
+    def filters(self):
+        return [
+            *((name, [key], True) for name, key in self.keys.items()),
+            *((name, keys, True) for name, keys in self.include.items()),
+            *((name, keys, False) for name, keys in self.exclude.items()),
+        ]
 
     def days(self):
         """Those that the sales cover."""
         period = days(-HISTORY, -1) if self.period == "all" else self.period or days(-30, -1)
-        each = (period.start + timedelta(n) for n in range(period.days))
-        return [day for day in each if days(-HISTORY, -1).start <= day <= days(-1, -1).end]
+        return covered_days(period.start, period.end)
+
+
+@cache
+def covered_days(start, end):
+    sales, each = days(-HISTORY, -1), (start + timedelta(n) for n in range((end - start).days + 1))
+    return [day for day in each if sales.start <= day <= sales.end]
 
 
 class PlainAlgebra:
@@ -113,8 +122,8 @@ class PlainAlgebra:
         return [
             row
             for row in self.tables[table]
-            if here.has(row)
-            and (table != "sales" or row["date"] in dates)
+            if (table != "sales" or row["date"] in dates)
+            and here.has(row)
             and all(self.picked(test, row) for test in here.tests)
         ]
 
