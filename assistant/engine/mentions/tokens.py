@@ -17,6 +17,11 @@ _HYPHEN = re.compile(r"(?<=[A-Za-z])-(?=[A-Za-z])")
 _METRES = re.compile(
     r"(?<![十百\d])([一两二三四五六七八九\d])米([一二三四五六七八九\d])(?![\d十百千个件条根卷张箱月])"
 )
+# 九块九 and 11块5 are 9.9 and 11.5 yuan.
+_DIGIT = "[零一二两三四五六七八九0-9]"
+_YUAN = re.compile(
+    rf"(?<![.\d])(\d{{1,9}}|{_NUMERAL})[块元]({_DIGIT})[毛角]?({_DIGIT})?分?(?=$|[\s,。!?;的吧了钱])"
+)
 # Applied in turn. They need not give a real word, only the same one for singular and plural.
 _PLURALS = [
     (re.compile(pattern), ending)
@@ -79,6 +84,7 @@ class Tokeniser:
     def __call__(self, text: str, masks: bool = False) -> list[Token]:
         """With `masks`, a placeholder such as {product} stays one token."""
         text = _METRES.sub(_as_decimal, unicodedata.normalize("NFKC", text))
+        text = _YUAN.sub(_as_yuan, text)
         tokens: list[Token] = []
         for found in self._pattern.finditer(_HYPHEN.sub(" ", text)):
             raw, before = found[0], text[found.start() - 1 : found.start()]
@@ -145,6 +151,12 @@ def stretch_around(tokens: Sequence[Token], at: int) -> range:
 
 def _as_decimal(found: re.Match[str]) -> str:
     return ".".join(str(_DIGITS.get(digit, digit)) for digit in found.groups()) + "米"
+
+
+def _as_yuan(found: re.Match[str]) -> str:
+    whole, *parts = found.groups("")
+    whole = whole if whole.isdecimal() else int(_chinese_value(whole))
+    return f"{whole}.{''.join(str(_DIGITS.get(digit, digit)) for digit in parts)}元"
 
 
 def _add_up(parts: Iterable[int]) -> float:

@@ -121,6 +121,9 @@ def _assumption(
         if (parameter := parameters.get(name))
         and unit == str(parameter.unit).replace("period", "day")
     ]
+    if unit == "percent" and not (able or clause.words or clause.unknown or named):
+        # "And down 10%" can only mean the parameter that is a percentage.
+        able = [(way, each) for way in ways for each in parameters.values() if each.unit == unit]
     if not able:
         return None
     cue, parameter = next((each for each in able if each[1].signed == is_change), able[0])

@@ -30,6 +30,8 @@ def call_of(
     tool = domain.tool[name]
     _need(fits_amount(tool, clause, [each for each in domain.tools if each.amount == "change"]))
     _need(not _needs_a_query(reading))
+    # What is left of an assumption, as in "and 10%", is no number of rows.
+    _need(not (tool.parameters and any(span.unit == "percent" for span in clause.spans)))
     if earlier := _call_amended(name, shape, reading, focus):
         request = earlier
         kept = Query(include=earlier.include, exclude=earlier.exclude, roles=earlier.roles)

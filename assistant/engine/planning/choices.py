@@ -5,7 +5,12 @@ from collections import Counter, defaultdict
 from assistant.engine.core.plan import Request
 from assistant.engine.domain.parameters import Parameter
 from assistant.engine.domain.tools import Tool
+from assistant.engine.mentions.spans import Span
+from assistant.engine.mentions.tokens import stretch_around
 from assistant.engine.planning.clause import Clause
+
+# A word list named "maybe+a" only hints at a. It takes words from two such lists to choose it.
+_HINT = "maybe"
 
 
 def with_choices(request: Request, tool: Tool, clause: Clause) -> Request:
@@ -15,8 +20,11 @@ def with_choices(request: Request, tool: Tool, clause: Clause) -> Request:
         if said := _said(parameter, clause):
             arguments.pop(parameter.name, None)
             able = set(parameter.choices).intersection(*(set().union(*each) for each in said))
-            votes = Counter(names[0] for each in said for names in each if names[0] in able)
-            best = [name for name, count in votes.items() if count == max(votes.values())]
+            votes: Counter[str] = Counter()
+            for first, *others in {tuple(names) for each in said for names in each}:
+                votes.update({others[0]: 1} if first == _HINT else {first: 2})
+            most = max([2, *(votes[name] for name in able)])
+            best = [name for name in able if votes[name] == most or len(able) == 1]
             arguments |= {parameter.name: best[0]} if len(best) == 1 else {}
     return request.but(arguments=arguments)
 
@@ -29,12 +37,19 @@ def choice_words(tool: Tool | None, clause: Clause) -> set[int]:
 
 def fits_amount(tool: Tool, clause: Clause, changing: list[Tool]) -> bool:
     """ "Write off 6" never sets a level to 6, and "cut it to 6" never takes 6 away."""
-    numbers = clause.of_kind("number", "threshold")
-    ends = {keyword.end for keyword in clause.keywords if keyword.tag == "level.before"}
-    ends |= {at + 1 for at, token in enumerate(clause.tokens) if at in ends and token.is_mark}
-    to_level = any(span.start in ends or span.op == "<=" for span in numbers)
+    if not tool.amount:
+        return True
+    if clause.has("level.unwanted"):
+        return False
+    numbers = [s for s in clause.of_kind("number", "threshold") if s.match != "part"]
+    to_level = any(_is_level(span, clause) for span in numbers)
+    # In "4 of the 10 broke" and "9 dollars 50", no one number is sure to be the quantity.
+    corrected = clause.has("cue.correction", "link.retract")
+    several = len(numbers) > 1 and not corrected
     if tool.amount == "change":
-        return not to_level
+        return not (to_level or several or clause.has("level.setting"))
+    if tool.amount == "price" and several:
+        return _is_level(numbers[-1], clause)
     reasons = (
         names[0] in parameter.choices
         for each in changing
@@ -42,13 +57,28 @@ def fits_amount(tool: Tool, clause: Clause, changing: list[Tool]) -> bool:
         for phrase in _said(parameter, clause)
         for names in phrase
     )
-    by_amount = clause.has("level.change") or any(reasons)
-    return tool.amount is None or to_level or not (numbers and by_amount)
+    either = clause.has("level.either") and not clause.has("level.setting", "level.counted")
+    signed = any((s.value or 0) < 0 or clause.tokens[s.start - 1].text == "+" for s in numbers)
+    by_amount = clause.has("level.change") or any(reasons) or either or signed
+    return to_level or not (numbers and by_amount)
+
+
+def _is_level(number: Span, clause: Clause) -> bool:
+    """True of "to 6", "now: 6" and "6 teapots left"."""
+    start = number.start - (number.start > 0 and clause.tokens[number.start - 1].is_mark)
+    stretch = stretch_around(clause.tokens, number.start)
+    return number.op == "<=" or any(
+        (k.tag == "level.before" and k.end in (start, number.start))
+        or (k.tag == "level.after" and number.end <= k.start < stretch.stop)
+        for k in clause.keywords
+    )
 
 
 def _said(parameter: Parameter, clause: Clause) -> list[list[list[str]]]:
     """For each phrase, the lists that it is in. A list "a+b" means a, unless other words say b."""
     phrases = defaultdict(list)
-    for keyword in (each for each in clause.keywords if each.group == parameter.name):
-        phrases[keyword.start].append(keyword.name.split("+"))
+    denied = {k.end for k in clause.keywords if k.group == "negation"}
+    for keyword in clause.keywords:
+        if keyword.group == parameter.name and keyword.start not in denied:
+            phrases[keyword.start].append(keyword.name.split("+"))
     return list(phrases.values())

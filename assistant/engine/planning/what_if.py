@@ -2,18 +2,21 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from assistant.engine.core.plan import Json, Plan, Question, Request
 from assistant.engine.domain.naming import Naming
 from assistant.engine.domain.tools import Tool
 from assistant.engine.memory.tiers import Focus
-from assistant.engine.mentions.spans import positions
+from assistant.engine.mentions.spans import Span, positions
 from assistant.engine.mentions.tokens import as_typed
 from assistant.engine.planning import questions
 from assistant.engine.planning.assumptions import Assumption, find_assumptions, without
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.readings import SAME, is_about_data
 from assistant.engine.planning.subjects import keys_of
+
+_SLOT = "assumption"
 
 
 def what_if(
@@ -25,6 +28,7 @@ def what_if(
 ) -> Plan | None:
     """None if nothing is supposed. `asks` scores a clause, and `plan` plans one for a given ask."""
     domain, last = naming.domain, focus.request
+    message = _with_figure(focus.question, message) or message
     if not (found := find_assumptions(message, domain)):
         return None
     rest, chances = without(message, found), Counter(asks(message))
@@ -98,6 +102,32 @@ def _question(found: Sequence[Assumption], message: Clause, focus: Focus, naming
     question = questions.about_readings(calls[:3], naming) if calls else Question(text="")
     template = "ask.assumption_for" if calls else "ask.assumption"
     text = naming.words.say(
-        template, words=naming.words.join(said), options=naming.words.join(question.options)
+        template, words=naming.words.join(said), options=" / ".join(f"“{each}”" for each in question.options)
     )
+    if unclear:
+        question = questions.to_plan_again(question, message)
+        question = question.but(slot=_SLOT, about=unclear[0].tokens.stop)
     return Plan(question=question.but(text=text))
+
+
+def _with_figure(question: Question | None, answer: Clause) -> Clause | None:
+    """The message that we asked about, with an answer such as "20%" put where it was lacking."""
+    if not (question and question.slot == _SLOT and question.about is not None):
+        return None
+    if not answer.spans or answer.of_kind("thing") or answer.has("question.word", "question.amount"):
+        return None
+    tokens, at = answer.scanner.tokenise(question.message), question.about
+    spans = [Span.model_validate(span) for span in question.spans]
+
+    def moved(span: Span, by: int) -> Span:
+        return span.but(start=span.start + by, end=span.end + by)
+
+    return replace(
+        answer,
+        tokens=[*tokens[:at], *answer.tokens, *tokens[at:]],
+        spans=[
+            *(span for span in spans if span.start < at),
+            *(moved(span, at) for span in answer.spans),
+            *(moved(span, len(answer.tokens)) for span in spans if span.start >= at),
+        ],
+    )

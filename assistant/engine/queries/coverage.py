@@ -17,7 +17,13 @@ def has_rows(fact: Fact, context: ToolContext) -> bool:
 
 def require_rows(fact: Fact, context: ToolContext) -> None:
     if not has_rows(fact, context):
-        raise Refusal(context.say("gap.not_imported", fact=fact_label(fact, context)))
+        raise _not_imported(fact, context)
+
+
+def _not_imported(fact: Fact, context: ToolContext) -> Refusal:
+    """A template `gap.none.<fact>` overrides the general form."""
+    template = next(filter(context.words.has, (f"gap.none.{fact.name}", "gap.not_imported")))
+    return Refusal(context.say(template, fact=fact_label(fact, context)))
 
 
 def covered_part(
@@ -61,7 +67,7 @@ def covered_days(fact: Fact, context: ToolContext) -> Period:
     ends = (select(end(fact.date)).scalar_subquery() for end in (func.min, func.max))
     first, last = context.connection.execute(select(*ends)).one()
     if first is None:
-        raise Refusal(context.say("gap.not_imported", fact=fact_label(fact, context)))
+        raise _not_imported(fact, context)
     return Period(start=first, end=last)
 
 
