@@ -72,8 +72,8 @@ class Tool:
 
     # Its own named values, which it finds in the request's `arguments`.
     parameters: tuple[Parameter, ...] = ()
-    # What its quantity is, if it could be mistaken: a new level, a change to one, or a new price.
-    amount: Literal["level", "change", "price"] | None = None
+    # What its quantity is, if it could be mistaken: a count, a change to one, a setting or a price.
+    amount: Literal["count", "change", "setting", "price"] | None = None
 
     @property
     def writes(self) -> bool:

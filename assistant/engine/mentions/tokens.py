@@ -155,7 +155,7 @@ def _as_decimal(found: re.Match[str]) -> str:
 
 def _as_yuan(found: re.Match[str]) -> str:
     whole, *parts = found.groups("")
-    whole = whole if whole.isdecimal() else int(_chinese_value(whole))
+    whole = whole if whole.isdecimal() else f"{_chinese_value(whole):.0f}"
     return f"{whole}.{''.join(str(_DIGITS.get(digit, digit)) for digit in parts)}元"
 
 

@@ -89,7 +89,7 @@ def _amounts(clause: Clause) -> Iterator[_Amount]:
             yield _Amount(before.start if before else at, end, token.value, "percent")
         elif after and after.name in _DAYS_IN:
             yield _Amount(at, end, token.value * _DAYS_IN[after.name], "day")
-        elif at not in positions(clause.of_kind("period")):
+        elif at not in positions(s for s in clause.of_kind("period") if s.text != token.raw):
             yield _Amount(at, end, token.value, "money")
 
 

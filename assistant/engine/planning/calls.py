@@ -28,7 +28,6 @@ def call_of(
     domain, clause, request = naming.domain, reading.clause, Request(tool=name)
     shape = shape_of(request, domain)
     tool = domain.tool[name]
-    _need(fits_amount(tool, clause, [each for each in domain.tools if each.amount == "change"]))
     _need(not _needs_a_query(reading))
     # What is left of an assumption, as in "and 10%", is no number of rows.
     _need(not (tool.parameters and any(span.unit == "percent" for span in clause.spans)))
@@ -44,6 +43,9 @@ def call_of(
     )
     request = _with_filters(request, start, reading, shape, domain)
     request = with_choices(_with_quantity(request, reading, tool.amount == "price"), tool, clause)
+    _need(fits_amount(tool, request.quantity, clause, domain))
+    if tool.amount and isinstance(day := dates_of(reading, None, today, False).period, Period):
+        _need(day.start <= today)  # Nothing can be set from a later day.
     request = _with_rows(request, reading, shape)
     request = _with_roles_filled(request, shape, naming)
     validate(request, domain)

@@ -86,6 +86,11 @@ class Ranker:
     ) -> list[Candidate]:
         """Likeliest first. `build` raises InvalidPlan for a reading that makes no sense."""
         likely = heapq.nlargest(_MOST_ASKS, self.asks, key=self.asks.__getitem__)
+        if (top := self._domain.tool.get(likely[0])) and top.amount:
+            # A write-off that cannot be read must not leave an order as the best reading.
+            others = (each.name for each in self._domain.tools if each.writes and not each.amount)
+            far = {ask for ask in others if self.asks.get(ask, 0) < self.asks[top.name] / 2}
+            likely = [ask for ask in likely if ask not in far]
         streams = (self._readings(ask) for ask in likely if self.asks[ask] > _LEAST_CHANCE)
         found: dict[Hashable, Candidate] = {}
         total = 0.0

@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from assistant.engine.core.plan import Request
+from assistant.engine.core.plan import Request, Step
+from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.parameters import Parameter
 from assistant.engine.domain.tools import Tool
 from assistant.engine.mentions.spans import Span
@@ -29,42 +30,55 @@ def with_choices(request: Request, tool: Tool, clause: Clause) -> Request:
     return request.but(arguments=arguments)
 
 
+def gives_choice(last: Step, clause: Clause, domain: Domain) -> bool:
+    """Whether a message such as "they expired" only names the choice that the last call lacked."""
+    if not isinstance(last, Request) or last.arguments or clause.spans or clause.has("question"):
+        return False
+    return bool(choice_words(domain.tool.get(last.tool), clause))
+
+
 def choice_words(tool: Tool | None, clause: Clause) -> set[int]:
     """The tokens that the tool reads as a choice, whatever else they may mean."""
     groups = [each.name for each in tool.parameters] if tool else []
     return {at for k in clause.keywords if k.group in groups for at in range(k.start, k.end)}
 
 
-def fits_amount(tool: Tool, clause: Clause, changing: list[Tool]) -> bool:
+def fits_amount(tool: Tool, quantity: float | None, clause: Clause, domain: Domain) -> bool:
     """ "Write off 6" never sets a level to 6, and "cut it to 6" never takes 6 away."""
+    numbers = [s for s in clause.of_kind("number", "threshold") if s.match != "part"]
     if not tool.amount:
-        return True
+        return not (tool.writes and any(clause.follows("level.either", s.start) for s in numbers))
+    levels = {span.value for span in numbers if _is_level(span, clause)}
+    # In "4 of the 10 broke" and "9 dollars 50", no one number is sure to be the quantity.
+    several = len(numbers) > 1 and not clause.has("cue.correction", "link.retract")
     if clause.has("level.unwanted"):
         return False
-    numbers = [s for s in clause.of_kind("number", "threshold") if s.match != "part"]
-    to_level = any(_is_level(span, clause) for span in numbers)
-    # In "4 of the 10 broke" and "9 dollars 50", no one number is sure to be the quantity.
-    corrected = clause.has("cue.correction", "link.retract")
-    several = len(numbers) > 1 and not corrected
+    if tool.amount in ("count", "change") and clause.has("level.setting"):
+        return False
     if tool.amount == "change":
-        return not (to_level or several or clause.has("level.setting"))
-    if tool.amount == "price" and several:
-        return _is_level(numbers[-1], clause)
+        return not (levels or several)
+    if tool.amount == "price":
+        per_pack = clause.has(*(f"unit.{name}" for name in clause.scanner.lexicon.own_units))
+        if per_pack or (several and levels != {quantity}):
+            return False
+    if levels:
+        return quantity in levels or not several
     reasons = (
         names[0] in parameter.choices
-        for each in changing
+        for each in domain.tools
         for parameter in each.parameters
         for phrase in _said(parameter, clause)
         for names in phrase
     )
     either = clause.has("level.either") and not clause.has("level.setting", "level.counted")
     signed = any((s.value or 0) < 0 or clause.tokens[s.start - 1].text == "+" for s in numbers)
-    by_amount = clause.has("level.change") or any(reasons) or either or signed
-    return to_level or not (numbers and by_amount)
+    return not (numbers and (clause.has("level.change") or any(reasons) or either or signed))
 
 
 def _is_level(number: Span, clause: Clause) -> bool:
-    """True of "to 6", "now: 6" and "6 teapots left"."""
+    """True of "to 6", "now: 6" and "6 teapots left", but not of "is now 6 short"."""
+    if any(k.tag == "level.apart" and 0 <= k.start - number.end < 2 for k in clause.keywords):
+        return False
     start = number.start - (number.start > 0 and clause.tokens[number.start - 1].is_mark)
     stretch = stretch_around(clause.tokens, number.start)
     return number.op == "<=" or any(

@@ -25,6 +25,7 @@ from assistant.engine.mentions.reader import Reader
 from assistant.engine.mentions.spans import Span
 from assistant.engine.planning import questions, short_answers
 from assistant.engine.planning.candidates import Candidate, Ranker
+from assistant.engine.planning.choices import gives_choice
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.confidence import Confidence
 from assistant.engine.planning.planner import Conversation
@@ -90,6 +91,8 @@ class _Planning:
             if not message.spans:
                 return questions.completed(earlier, self.naming)
             focus, ask = Focus(request=earlier), SAME
+        if focus.request and gives_choice(focus.request, message, self.planner.domain):
+            ask = focus.request.tool
         if plan := self._what_if(message, focus, ask):
             return plan
         _, ranking = self._ranked(message, message, focus, ask, 0 if ask else MAX_STEPS)

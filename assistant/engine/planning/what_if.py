@@ -35,6 +35,9 @@ def what_if(
     if (is_if := message.has("suppose.if")) and rest.has("question"):
         chances.update(asks(rest))
     ask = max(chances, key=chances.__getitem__)
+    takes_them = last and last.tool in domain.tool and _arguments(domain.tool[last.tool], found)
+    if takes_them and not (rest.spans or rest.words or rest.unknown or rest.has("question.word")):
+        ask = SAME  # Nothing else is asked.
     tool = domain.tool.get(last.tool if last and ask == SAME else ask)
     if ask == SAME or not (tool and not tool.writes):
         # "What if it is 30?" only changes the question, and "if it helps" supposes nothing.
@@ -102,7 +105,9 @@ def _question(found: Sequence[Assumption], message: Clause, focus: Focus, naming
     question = questions.about_readings(calls[:3], naming) if calls else Question(text="")
     template = "ask.assumption_for" if calls else "ask.assumption"
     text = naming.words.say(
-        template, words=naming.words.join(said), options=" / ".join(f"“{each}”" for each in question.options)
+        template,
+        words=naming.words.join(said),
+        options=" / ".join(f"“{each}”" for each in question.options),
     )
     if unclear:
         question = questions.to_plan_again(question, message)
@@ -114,9 +119,12 @@ def _with_figure(question: Question | None, answer: Clause) -> Clause | None:
     """The message that we asked about, with an answer such as "20%" put where it was lacking."""
     if not (question and question.slot == _SLOT and question.about is not None):
         return None
-    if not answer.spans or answer.of_kind("thing") or answer.has("question.word", "question.amount"):
+    if answer.of_kind("thing") or answer.has("question.word", "question.amount"):
         return None
-    tokens, at = answer.scanner.tokenise(question.message), question.about
+    if not any(token.value is not None for token in answer.tokens):
+        return None
+    tokens, at = answer.scanner.lexicon.tokenise(question.message), question.about
+    first, *others = answer.tokens
     spans = [Span.model_validate(span) for span in question.spans]
 
     def moved(span: Span, by: int) -> Span:
@@ -124,7 +132,7 @@ def _with_figure(question: Question | None, answer: Clause) -> Clause | None:
 
     return replace(
         answer,
-        tokens=[*tokens[:at], *answer.tokens, *tokens[at:]],
+        tokens=[*tokens[:at], replace(first, gap=" "), *others, *tokens[at:]],
         spans=[
             *(span for span in spans if span.start < at),
             *(moved(span, at) for span in answer.spans),

@@ -83,7 +83,7 @@ ACTIONS: tuple[Tool, ...] = (
         filters=("product", "location"),
         takes=("quantity", "text"),
         needs=("product", "location", "quantity"),
-        amount="level",
+        amount="count",
     ),
     replace(_ADJUST, run=asking_why(_ADJUST.run)),
     writing_tool(
@@ -91,7 +91,7 @@ ACTIONS: tuple[Tool, ...] = (
         "Set it to the quantity.",
         draft_reorder_point,
         needs=("product", "location", "quantity"),
-        amount="level",
+        amount="setting",
     ),
     *(
         writing_tool(

@@ -264,6 +264,58 @@ def test_a_change_by_an_amount_is_never_proposed_as_a_count(chat, message, befor
 
 
 @pytest.mark.parametrize(
+    "message",
+    [
+        "adjust harmonicas at York 3",
+        "found 3 harmonicas at York",
+        "3 harmonicas returned at York",
+        "don't write off the 3 harmonicas at York",
+        "did we write off 3 harmonicas at York?",
+        "2 of the 5 harmonicas at York are broken",
+        "raise the reorder point of harmonicas at York by 3",
+        "set the harmonica price to 7 and the cost to 3",
+        "set the harmonica price to 7 from next Monday",
+        "约克的口琴摔坏了一箱半",
+        "口琴一箱进价改成50",
+    ],
+)
+def test_a_number_whose_meaning_is_in_doubt_is_not_proposed(chat, message):
+    chat(message)
+    assert chat.reply.status in ("declined", "clarify"), chat.reply.text
+
+
+@pytest.mark.parametrize(
+    ("messages", "tool", "quantity", "arguments"),
+    [
+        (["约克口琴调整3个", "过期了"], "adjust_stock", 3, {"reason": "expiry"}),
+        (["only 3 harmonicas left at York, the rest were stolen"], "correct_count", 3, None),
+        (["口琴售价改成7块5"], "set_price", 7.5, None),
+        (["forecast harmonicas", "and down 10%"], "forecast", None, {"demand_change": -10}),
+        (["what should York order if sales fall", "15%"], "reorder", None, {"demand_change": -15}),
+        (["what should York order", "with a budget of 2000"], "reorder", None, {"budget": 2000}),
+        (["如果交期是三周，约克该补什么"], "reorder", None, {"lead_days": 21}),
+    ],
+)
+def test_a_reason_a_price_or_an_assumption_reaches_the_tool(
+    chat, messages, tool, quantity, arguments
+):
+    (step,) = chat(*messages)
+    assert (step["tool"], step.get("quantity"), step.get("arguments")) == (
+        tool,
+        quantity,
+        arguments,
+    )
+
+
+@pytest.mark.parametrize(
+    "message", ["what should York order if it snows", "who can spare harmonicas if demand doubles"]
+)
+def test_an_assumption_that_cannot_be_applied_is_asked_about(chat, message):
+    chat(message)
+    assert (chat.reply.status, "apply" in chat.reply.text) == ("clarify", True)
+
+
+@pytest.mark.parametrize(
     "message", ["set harmonicas at York to 3, some were broken", "约克的口琴库存改成3个，摔坏了"]
 )
 def test_a_count_may_give_damage_as_its_reason(chat, message):
