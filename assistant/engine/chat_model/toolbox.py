@@ -86,9 +86,11 @@ class Toolbox:
 
     def _task_schema(self) -> Json:
         properties: Json = {"name": {"type": "string", "enum": [*self.tasks]}}
+        own = {each.name for tool in self._domain.tools for each in tool.parameters}
         for name in self.tasks:
             for part, schema in _parameters(self._tools[name])[0].items():
-                properties.setdefault(part, {k: v for k, v in schema.items() if k != "description"})
+                kept = {k: v for k, v in schema.items() if k != "description" or part in own}
+                properties.setdefault(part, kept)
         about = "Advice, a change to propose, or memory. Arguments are as in query"
         return _function(TASK, about, properties, ["name"])
 

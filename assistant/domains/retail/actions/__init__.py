@@ -18,7 +18,7 @@ from .undo import draft_undo
 _ROUTE = {"from": "location", "to": "location"}
 _ADJUST = writing_tool(
     "adjust_stock",
-    "Take a quantity off the stock or add it, for a reason.",
+    "Take a quantity off the stock or add it: any change that is not a count.",
     draft_adjustment,
     takes=("quantity", "text"),
     needs=("product", "location", "quantity"),

@@ -10,7 +10,7 @@ from .orders import tidy
 from .requests import named, units
 from .shelves import check_available, check_stock_is_known, read_shelf
 
-REASON = Parameter("reason", "Omit if unsure", (*LOSSES, SUPPLIER_RETURN, *GAINS))
+REASON = Parameter("reason", "Omit if it may be a count", (*LOSSES, SUPPLIER_RETURN, *GAINS))
 _OFFERED = ("count", "damage", "expiry", "shrinkage", "found", "customer_return", SUPPLIER_RETURN)
 Run = Callable[[Request, ToolContext], Result]
 
