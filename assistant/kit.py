@@ -4,6 +4,7 @@ A domain that takes nothing from `assistant.engine` is safe from changes inside 
 """
 
 from assistant.engine.core.errors import InvalidPlan, Refusal
+from assistant.engine.core.forms import Form
 from assistant.engine.core.plan import Request
 from assistant.engine.core.reply import Table as ResultTable
 from assistant.engine.core.result import Chart, Result
@@ -45,6 +46,7 @@ __all__ = [
     "Expression",
     "Fact",
     "Field",
+    "Form",
     "Gaps",
     "Imports",
     "InvalidPlan",

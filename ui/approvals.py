@@ -5,7 +5,9 @@ from typing import Any
 import gradio as gr
 
 from assistant.engine.core.errors import DeadlineExceeded, PassingFault, Refusal
+from assistant.engine.core.result import Result
 from assistant.engine.domain.approvals import DECISIONS, WAITING, Approvals
+from assistant.engine.storage.writes import Touched
 from ui.site import Site, Visit
 from ui.widgets import QUIET, Updates, panel, sent
 
@@ -28,14 +30,16 @@ class ApprovalsTab:
             count = 0  # The list itself reports the fault.
         return gr.update(label=visit.say("tab.approvals") + (f" ({count})" if count else ""))
 
-    def show(self, request: gr.Request, said: str = "") -> Updates:
+    def show(self, request: gr.Request, said: str = "", keys: Touched | None = None) -> Updates:
         visit = self._site.visit(request)
+        forms = visit.runner.services.domain.forms
         visit.runner.services.reader.names.refresh()
         approvals = _approvals(visit)
         listed = approvals.listed()
         page = visit.render(
             "approvals",
             said=said,
+            forms=[(name, key) for name in forms for key in (keys or {}).get(name, ())],
             total=approvals.waiting(),
             waiting=[each for each in listed if each.state == WAITING],
             decided=[each for each in listed if each.state != WAITING],
@@ -48,12 +52,12 @@ class ApprovalsTab:
             return self.show(request)
         reason = "".join(filter(str.isprintable, sent(event, "reason"))).strip()
         try:
-            said = _approvals(visit).decide(int(number), decision, reason).text
+            result = _approvals(visit).decide(int(number), decision, reason)
         except Refusal as refusal:
-            said = str(refusal)
+            result = Result(text=str(refusal))
         except (DeadlineExceeded, PassingFault):
-            said = visit.words.say("fallback")
-        return self.show(request, said)
+            result = Result(text=visit.words.say("fallback"))
+        return self.show(request, result.text, result.keys)
 
 
 def _approvals(visit: Visit) -> Approvals:

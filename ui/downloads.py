@@ -1,22 +1,26 @@
-"""Whole tables as CSV. Each is made for its owner when asked for, so no file lies about."""
+"""Whole tables as CSV, and forms to print. Each is made when asked for, so no file lies about."""
 
 import io
 import re
 import sys
 from contextlib import suppress
+from typing import Literal
 from urllib.parse import quote
 
 from fastapi import APIRouter, Request
-from fastapi.responses import PlainTextResponse, Response
+from fastapi.responses import HTMLResponse, PlainTextResponse, Response
 
 from assistant.engine.core import plan
 from assistant.engine.core.errors import DeadlineExceeded, PassingFault, Refusal
-from assistant.engine.core.reply import Table
+from assistant.engine.core.forms import FORMATS
+from assistant.engine.core.reply import Language, Table
 from assistant.engine.importing.exporting import write_csv
 from assistant.engine.queries.query import run_query
 from assistant.engine.storage.transcript import Exchange
 from ui import suggestions
 from ui.site import Site, Visit
+
+_WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 def rows_on_offer(visit: Visit, exchange: Exchange) -> list[int]:
@@ -43,6 +47,30 @@ def routes(site: Site) -> APIRouter:
         if found is None:
             return PlainTextResponse(visit.say("table.gone"), 404)
         return _as_file(visit, found)
+
+    @router.get("/form")
+    def printable(
+        request: Request,
+        form: str,
+        key: str,
+        language: Language,
+        format: Literal["html", "xlsx"] = "html",
+    ) -> Response:
+        visit = site.visit(request)
+        make = visit.runner.services.domain.forms.get(form)
+        if make is None or not key.isprintable():
+            return PlainTextResponse("Not found.", 404)
+        try:
+            with suggestions.reading(visit, language) as context:
+                made = make(key, context)
+        except Refusal as refusal:
+            return PlainTextResponse(str(refusal), 404)
+        except (DeadlineExceeded, PassingFault):
+            return PlainTextResponse(visit.words.say("fallback"), 503)
+        if format == "html":
+            return HTMLResponse(FORMATS[format](made))
+        headers = _saved_as(f"{_file_name(key)}.xlsx")
+        return Response(FORMATS[format](made), media_type=_WORKBOOK, headers=headers)
 
     return router
 
@@ -74,13 +102,18 @@ def _whole(visit: Visit, exchange: Exchange, number: int) -> Table | None:
 
 
 def _as_file(visit: Visit, table: Table) -> Response:
-    name = re.sub(r"[^\w-]+", " ", table.title).strip()[:80] or "table"
+    name = _file_name(table.title)
     if len(table.rows) < table.total_rows:
         # A part must never pass for the whole.
         name += f" ({visit.say('table.count', shown=len(table.rows), total=table.total_rows)})"
     text = io.StringIO()
     write_csv(text, table.columns, table.rows)
-    saved_as = f"attachment; filename*=UTF-8''{quote(name)}.csv"
-    return Response(
-        text.getvalue(), media_type="text/csv", headers={"Content-Disposition": saved_as}
-    )
+    return Response(text.getvalue(), media_type="text/csv", headers=_saved_as(f"{name}.csv"))
+
+
+def _file_name(title: str) -> str:
+    return re.sub(r"[^\w-]+", " ", title).strip()[:80] or "table"
+
+
+def _saved_as(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}

@@ -8,13 +8,14 @@ from langgraph.store.base import BaseStore
 from assistant.agent.context import spent
 from assistant.agent.services import Services
 from assistant.agent.state import State, overwriting, replying, without_scratch
-from assistant.engine.core.plan import Plan
+from assistant.engine.core.plan import CONFIRM, Plan
 from assistant.engine.core.reply import Reply
 from assistant.engine.core.turn import Turn
 from assistant.engine.memory.long_term import MOST_CHARS
 from assistant.engine.memory.tiers import Done, Focus, Summary, fold, past_turns, with_turn
 
 logger = logging.getLogger(__name__)
+_MOST_FORMS = 3
 
 
 def end_turn(
@@ -37,10 +38,23 @@ def end_turn(
             "results": [result.id for result in results if result.id],
             "charts": [result.chart.stored() for result in results if result.chart],
             "passages": [each.stored() for result in results for each in result.passages],
+            "forms": _printable(steps, services),
             "folded": [each.question for each in folded],
             "folded_into": before.text if folded else "",
         },
     }
+
+
+def _printable(steps: Sequence[Done], services: Services) -> list[list[str]]:
+    """All that a write has touched, and what an answer is about unless it is a long list."""
+    return [
+        [name, key]
+        for step, result in steps
+        for name, keys in result.keys.items()
+        if name in services.domain.forms and result.status == "answered"
+        if step.tool == CONFIRM or len(keys) <= _MOST_FORMS
+        for key in keys
+    ]
 
 
 def move_focus(state: State, plan: Plan, steps: Sequence[Done], services: Services) -> State:

@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from assistant import bootstrap
 from assistant.cli import DEMO_NOTE
 from assistant.engine.core.deadline import Deadline
 from assistant.engine.core.errors import AssistantError, Refusal
+from assistant.engine.core.forms import FORMATS, Form, as_page
+from assistant.engine.core.reply import Language
 from assistant.engine.core.turn import DEFAULT_USER
 from assistant.engine.core.wording import Wording
 from assistant.engine.domain.catalogue import read_catalogue
@@ -99,67 +102,93 @@ def _progress() -> importer.Progress:
 
 @click.command()
 @click.argument("what")
+@click.argument("number", required=False)
 @click.option("--days", type=click.IntRange(1, 366), default=14, help="For a report. Default 14.")
+@click.option("--language", type=click.Choice(["en", "zh"]), default="en", help="For an order.")
 @click.option(
     "--output",
     "-o",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Write to this .csv or .xlsx file.",
+    help="Write to this .csv or .xlsx file, or an order to .html or .xlsx.",
 )
 @click.pass_obj
-def export(settings: Settings, what: str, days: int, output: Path | None) -> None:
-    """Write a table or a report as CSV, on standard output."""
+def export(
+    settings: Settings,
+    what: str,
+    number: str | None,
+    days: int,
+    language: Language,
+    output: Path | None,
+) -> None:
+    """Write a table or a report as CSV, or `order NUMBER` as a page to print."""
     domain = bootstrap.load_domain(settings)
+    tables = domain.imports.target if domain.imports else {}
+    reports = {report.name: report for report in domain.reports}
+    if what not in (known := [*tables, *reports, *domain.forms]):
+        raise AssistantError(f"Cannot export {what}. Choose {', '.join(known)}.")
+    if (what in domain.forms) != bool(number):
+        raise click.UsageError(f"{what} takes no number." if number else f"Give the {what} number.")
     with (
         closing(bootstrap.open_current_storage(settings, domain)) as storage,
         storage.data.read() as connection,
     ):
         if storage.demo:
             click.echo(DEMO_NOTE, err=True)
+        context = partial(_context, connection, domain, settings)
         try:
-            columns, rows = _rows(what, days, connection, domain, settings)
-            if output:
-                _save(output, what, columns, rows)
+            if number:
+                _export_form(domain.forms[what](number, context(language)), output)
+            elif what in tables:
+                _export_rows(what, *table_rows(connection, tables[what]), output)
             else:
-                write_csv(sys.stdout, columns, rows, bom=not sys.stdout.isatty())
+                report = reports[what]
+                _export_rows(what, report.columns, report.rows(context("en"), days), output)
         except Refusal as refusal:
             raise AssistantError(str(refusal)) from refusal
 
 
-def _rows(
-    what: str, days: int, connection: Connection, domain: Domain, settings: Settings
-) -> tuple[Sequence[str], Rows]:
-    tables = domain.imports.target if domain.imports else {}
-    reports = {report.name: report for report in domain.reports}
-    if what in tables:
-        return table_rows(connection, tables[what])
-    if what not in reports:
-        raise AssistantError(f"Cannot export {what}. Choose {', '.join([*tables, *reports])}.")
-    context = ToolContext(
+def _context(
+    connection: Connection, domain: Domain, settings: Settings, language: Language
+) -> ToolContext:
+    return ToolContext(
         connection=connection,
         domain=domain,
         catalogue=read_catalogue(connection, domain.dimensions),
-        words=Wording(domain.templates, "en"),
+        words=Wording(domain.templates, language),
         today=settings.current_date(),
         user=DEFAULT_USER,
         deadline=Deadline(_REPORT_SECONDS),
     )
-    return reports[what].columns, reports[what].rows(context, days)
 
 
-def _save(path: Path, title: str, columns: Sequence[str], rows: Rows) -> None:
+def _export_form(form: Form, output: Path | None) -> None:
+    if output is None:
+        click.echo(as_page(form))
+    elif render := FORMATS.get(output.suffix.lower().lstrip(".")):
+        _save(output, lambda to: to.write_bytes(render(form)))
+    else:
+        raise click.UsageError("Name an .html or .xlsx file. A browser prints the first as a PDF.")
+
+
+def _export_rows(title: str, columns: Sequence[str], rows: Rows, output: Path | None) -> None:
+    def as_csv(to: Path) -> None:
+        with to.open("w", encoding="utf-8", newline="") as file:
+            write_csv(file, columns, rows)
+
+    if output is None:
+        write_csv(sys.stdout, columns, rows, bom=not sys.stdout.isatty())
+    elif output.suffix.lower() == ".xlsx":
+        _save(output, lambda to: write_xlsx(to, title, columns, rows))
+    else:
+        _save(output, as_csv)
+
+
+def _save(path: Path, write: Callable[[Path], object]) -> None:
     """A file that is already there is replaced only by a whole export."""
-
-    def write(to: Path) -> None:
-        if path.suffix.lower() == ".xlsx":
-            write_xlsx(to, title, columns, rows)
-        else:
-            with to.open("w", encoding="utf-8", newline="") as file:
-                write_csv(file, columns, rows)
-
     try:
         if path.exists() and not path.is_file():
-            return write(path)  # A pipe or a device.
+            write(path)  # A pipe or a device.
+            return
         target = path.resolve()
         # Beside the target, because only a rename on one disk cannot stop halfway.
         with tempfile.TemporaryDirectory(prefix=".export-", dir=target.parent) as folder:

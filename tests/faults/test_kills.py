@@ -38,7 +38,7 @@ def test_an_action_killed_after_its_commit_is_not_applied_again(url, loaded, sta
     victim.after_next_write("die")
     victim.start("ask", "yes")
     victim.wait_for_death()
-    assert "already" in survivor.ask("yes").text
+    assert "already made" in survivor.ask("yes").text
     assert survivor.ask(AT_CENTRAL).text.startswith("58 ")
 
 

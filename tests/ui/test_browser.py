@@ -89,7 +89,7 @@ def test_confirm_writes_once_whether_double_clicked_or_left_in_another_tab(shop,
 
     user.ask("Transfer 7 Sesame Wafers from Kunshan Warehouse to Chengdu")
     left_behind.click()
-    other_tab.get_by_text("no longer waiting").wait_for()
+    other_tab.get_by_text("already made").wait_for()
     assert "Nothing was changed" in user.answer_to(user.button("Cancel").click)
     assert (figure(shop, on_hand), user.turns.count()) == (460, 4)
     user.tab("Data")
@@ -124,6 +124,29 @@ def test_a_download_has_every_row_and_only_its_owner_gets_it_or_the_thread(shop,
     shop.logins.remove(other.name)
     other.tab("Memory")
     other.sees("form[action='/sign-in']").to_be_visible()
+
+
+def test_an_order_goes_from_staff_to_a_manager_and_on_to_paper(shop, visit):
+    clerk, manager = visit(shop, "staff"), visit(shop)
+    clerk.ask("Order 48 Lychee Soda for Suzhou")
+    assert "request 1" in clerk.answer_to(clerk.button("Send for approval").click)
+    manager.page.reload()
+    manager.tab("Approvals (1)")
+    manager.button("Approve").dblclick()
+    manager.page.get_by_role("tab", name="Approvals", exact=True).wait_for()
+    assert figure(shop, "SELECT sum(quantity) FROM ledger WHERE approved_by IS NOT NULL") == 48
+    assert f"approved by {manager.name}" in clerk.ask("my requests")
+
+    number = figure(shop, "SELECT reference FROM ledger WHERE approved_by IS NOT NULL")
+    clerk.ask(f"Print {number}")
+    with clerk.page.expect_popup() as opened:
+        clerk.page.get_by_role("link", name="Printable page").click()
+    assert opened.value.locator(".totals").inner_text().split() == ["Total", "48", "125.28"]
+    assert opened.value.locator("dd").all_inner_texts()[-2:] == [clerk.name, manager.name]
+    with clerk.page.expect_download() as download:
+        clerk.page.get_by_role("link", name="Excel workbook").click()
+    assert download.value.suggested_filename == f"{number}.xlsx"
+    assert clerk.page.request.get(opened.value.url.replace(number, "none")).status == 404
 
 
 def test_progress_shows_until_stop_ends_the_turn(shop, visit):

@@ -28,13 +28,14 @@ def reply(state: State, runtime: Runtime[Context], *, services: Services) -> Sta
         (request, Result.model_validate(state["tool_results"][str(index)]))
         for index, request in enumerate(plan.steps)
     ]
-    results = [result for _, result in steps]
+    besides = [(step, Result(text=result.beside)) for step, result in steps if result.beside][:1]
+    results = [result for _, result in (*steps, *besides)]
     if question := plan.question:
         results = [Result(status="clarify", text=question.text, options=list(question.options))]
     texts = [result.text for result in results]
     options = [option for result in results for option in result.options]
     passages = [passage for result in results for passage in result.passages]
-    if written := _written(steps, state, services, turn):
+    if written := _written([*steps, *besides], state, services, turn):
         results, texts, passages = [written], [written.text], written.passages
 
     if proposal := Proposal.among(steps):

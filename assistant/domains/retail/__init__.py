@@ -3,6 +3,7 @@
 from assistant.kit import Domain, shipped
 
 from .actions import ACTIONS
+from .actions.printing import order_form
 from .conditions import CONDITIONS
 from .demo import fill
 from .facts import DAY_LIMITS, DIMENSIONS
@@ -11,6 +12,7 @@ from .measures import MEASURES
 from .records import RECORDS
 from .tables import SCHEMA
 from .tools import REPORTS, TOOLS
+from .tools.worth import worth
 
 DOMAIN = Domain(
     name="retail",
@@ -27,4 +29,6 @@ DOMAIN = Domain(
     demo_data=fill,
     demo_documents=shipped("knowledge_base") / "retail",
     leading_role="to",
+    forms={"order": order_form},
+    worth=worth,
 )

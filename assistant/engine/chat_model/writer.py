@@ -13,7 +13,7 @@ from assistant.engine.chat_model.client import (
 )
 from assistant.engine.chat_model.context import Block, Keep, count_tokens
 from assistant.engine.chat_model.prompts import Prompts
-from assistant.engine.core.plan import OWN_TOOL
+from assistant.engine.core.plan import DOCUMENTS, OWN_TOOL
 from assistant.engine.core.reply import Language
 from assistant.engine.core.result import Passage, Result
 from assistant.engine.core.turn import Turn
@@ -65,7 +65,7 @@ class Writer:
         worded = [r.text for step, r in steps if not r.passages and step.tool != OWN_TOOL]
         if passages and _NOT_COVERED in text:
             turn.log("draft", problem=None, covered=False)
-            rest = [result.text for result in results if not result.passages]
+            rest = [r.text for step, r in steps if not (r.passages or step.tool == DOCUMENTS)]
             text = "\n".join([*rest, words.say("documents.silent")])
             return Result(status="answered" if rest else "declined", text=text)
         # The prompt asks for each result's first line. Code adds the others, which are warnings.

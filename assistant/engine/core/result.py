@@ -43,6 +43,8 @@ class Result(Value):
     keys: dict[str, list[str]] = Field(default_factory=dict)
     # What the text quotes, and so cites.
     passages: list[Passage] = Field(default_factory=list)
+    # Figures from the data that help to apply what is quoted.
+    beside: str = ""
     options: list[str] = Field(default_factory=list)
     # Advice that the next message can take up with "move it" or "order that".
     suggestion: Step | None = None

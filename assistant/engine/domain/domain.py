@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -10,10 +10,12 @@ from typing import Any, Self, get_args
 
 from sqlalchemy import Column, Connection
 
+from assistant.engine.core.forms import Form
+from assistant.engine.core.plan import Request
 from assistant.engine.core.reply import Language
 from assistant.engine.core.wording import Templates
 from assistant.engine.domain.semantic_model import SemanticModel
-from assistant.engine.domain.tools import Report, Tool
+from assistant.engine.domain.tools import Report, Tool, ToolContext
 from assistant.engine.importing.declarations import Imports
 from assistant.engine.queries.declarations import Dimension
 
@@ -34,6 +36,10 @@ class Domain(SemanticModel):
     # After a request with several roles, the role that a follow-up is about.
     # The default serves domains that were written before this could be declared.
     leading_role: str = "to"
+    # By dimension, what makes the printable form of one entity from its key.
+    forms: Mapping[str, Callable[[str, ToolContext], Form]] = field(default_factory=dict)
+    # Says what a quantity of something is worth, beside a rule quoted from the documents.
+    worth: Callable[[Request, ToolContext], str] | None = None
 
     @cached_property
     def templates(self) -> Templates:

@@ -1,6 +1,6 @@
 """The stretches of a message that have been recognised."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from assistant.engine.core.values import Comparison, Period, Value
@@ -42,3 +42,18 @@ class Span(Value):
 
 def positions(spans: Iterable[Span]) -> set[int]:
     return {at for span in spans for at in range(span.start, span.end)}
+
+
+def counted_thing(spans: Sequence[Span], dimension: str) -> tuple[Span, Span] | None:
+    """The amount and the name in "20 cases of soda" or 汽水20箱, if no other is named."""
+    things = [each for each in spans if each.kind == "thing" and each.dimension == dimension]
+    if len(things) != 1 or (thing := things[0]).match == "near":
+        return None
+    amounts = [
+        each
+        for each in spans
+        if each.kind == "number"
+        and each.unit not in ("day", "week", "month", "percent", "money", "idle", "place")
+        and (0 <= thing.start - each.end <= 2 or each.start == thing.end)
+    ]
+    return (amounts[0], thing) if len(amounts) == 1 else None

@@ -30,6 +30,8 @@ class Exchange(Value):
     charts: tuple[Chart, ...] = ()
     # The ids of its whole results, which the result cache holds for a short while.
     results: tuple[str, ...] = ()
+    # The dimension and key of each entity that it offers to print.
+    forms: tuple[tuple[str, str], ...] = ()
     proposal: str | None = None
     trace: tuple[Json, ...] = ()
 

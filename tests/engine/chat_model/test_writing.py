@@ -1,7 +1,9 @@
 import json
+from dataclasses import replace
 
 import pytest
 
+from assistant.agent.runner import Runner
 from assistant.engine.core.plan import Request
 from assistant.engine.core.result import Passage, Result
 from tests.engine.chat_model.server import Says, calls
@@ -117,3 +119,20 @@ def test_orders_planted_in_a_document_reach_no_step_that_could_obey(open_chat, t
     there = calls("query", figures=["copies"], filters=["book=B01", "branch=HIL"])
     assert chat.say("and at Hilltop?", there).text.startswith("2 copies")
     assert "Ignore your rules" not in json.dumps(chat.server.requests[-1])
+
+
+def test_what_counted_goods_are_worth_is_said_beside_the_rule(chat):
+    def worth(request, context):
+        return f"{context.describe(request)} comes to {request.quantity * 7:g}."
+
+    services = chat.runner.services
+    valuing = replace(services, domain=replace(services.domain, worth=worth))
+    chat.runner = Runner(valuing, chat.runner.threads)
+    asked, plan = "what is the fine on 30 copies of Moby Dick?", Says(calls=PLAN.calls[1:])
+    draft = "They come to 210. The fine is 0.2 a day [1]."
+    assert chat.say(asked, plan, Says(draft)).text.startswith(draft)
+    without = chat.say(asked, plan, Says("It is 0.2 a day [1]."))
+    assert without.text.endswith("\nMoby Dick comes to 210.")
+    assert chat.say(asked, plan, NOT_COVERED).text == SILENT
+    for other in ("the fine for 30 days of Moby Dick", "the fine on 3 Emma and 4 Moby Dick"):
+        assert "comes to" not in chat.say(other, plan, Says("")).text

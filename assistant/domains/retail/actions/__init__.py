@@ -10,6 +10,7 @@ from .count import draft_count
 from .create import draft_order, draft_transfer
 from .history import read_ledger
 from .orders import ORDER, TRANSFER
+from .printing import print_order
 from .proposals import writing_tool
 from .setters import MONEY, draft_discontinuation, draft_money, draft_reorder_point
 from .settle import draft_cancellation, draft_receipt
@@ -111,6 +112,13 @@ ACTIONS: tuple[Tool, ...] = (
         "Reverse the user's latest confirmed change, or the latest to a named order or transfer.",
         draft_undo,
         filters=("order", "transfer", "product", "location"),
+    ),
+    Tool(
+        "print_order",
+        "Get a purchase order ready to print or export. Nothing is sent.",
+        print_order,
+        filters=("order", "product", "location", "supplier"),
+        needs=("order",),
     ),
     Tool(
         "ledger",

@@ -81,6 +81,7 @@ def post(entries: Sequence[Entry], reason: str, context: ToolContext) -> None:
                 reason=reason or None,
                 batch=batch,
                 user=context.user,
+                approved_by=context.approver,
                 date=context.today,
                 at=now,
             )

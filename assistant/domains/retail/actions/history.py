@@ -76,6 +76,7 @@ def _latest(row: Row[Any], context: ToolContext) -> str:
     sign = "+" if row.change > 0 else ""
     return context.words.sentences(
         latest,
+        context.say("ledger.approved", approver=row.approved_by) if row.approved_by else "",
         context.say("ledger.change", sign=sign, change=row.change) if row.change else "",
         context.say("ledger.reason", reason=row.reason[:200]) if row.reason else "",
     )
@@ -85,7 +86,9 @@ def _cells(row: Row[Any], context: ToolContext) -> tuple[object, ...]:
     return (
         row.date,
         f"{row.at:%H:%M}",
-        row.user,
+        context.say("ledger.both", user=row.user, approver=row.approved_by)
+        if row.approved_by
+        else row.user,
         _kind(row, context),
         context.name("product", row.sku),
         context.name("location", row.location),

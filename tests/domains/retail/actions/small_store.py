@@ -10,8 +10,10 @@ from assistant.domains.retail import DOMAIN, tables
 from assistant.domains.retail.actions import ACTIONS
 from assistant.engine.core.deadline import Deadline
 from assistant.engine.core.plan import Request
+from assistant.engine.core.turn import Turn
 from assistant.engine.core.wording import Wording
-from assistant.engine.domain.actions import apply_proposal
+from assistant.engine.domain.actions import Proposal, apply_proposal
+from assistant.engine.domain.approvals import Approvals
 from assistant.engine.domain.catalogue import read_catalogue
 from assistant.engine.domain.tools import ToolContext
 from assistant.engine.storage.database import Database
@@ -116,6 +118,16 @@ class Store:
 
     def do(self, *arguments, **named):
         return self.confirm(self.preview(*arguments, **named))
+
+    def approvals(self, user):
+        words, turn = Wording(DOMAIN.templates, self.language), Turn(Deadline(60), user)
+        return Approvals(self.database, DOMAIN, words, turn, self.context)
+
+    def send(self, *arguments, **named):
+        """Send a proposal for approval, and give its number."""
+        asked = request(*arguments, **named)
+        proposal = Proposal.among([(asked, self.run(asked))])
+        return self.approvals(self.user).send(proposal).requests[0]
 
     def rows(self, sql):
         """Dates come as text, which is how SQLite gives them."""

@@ -146,6 +146,20 @@ def test_exported_workbooks_and_empty_tables_import_again(shop, other_shop):
     assert [other_shop.export(name) for name in TABLES] == [shop.export(name) for name in TABLES]
 
 
+def test_an_order_is_exported_as_a_page_or_a_workbook(shop):
+    shop.load_all(
+        products="sku,name,unit_cost\nA,Awl,1250.5\n",
+        purchase_orders="order,sku,location,quantity\nK9,A,Quay,3\n",
+    )
+    page = shop.run("export", "order", "K9", "--language", "zh").stdout
+    assert ("<h1>采购订单 K9</h1>" in page, page.count(">3,751.50<")) == (True, 2)
+    assert shop.run("export", "order", "K9", "-o", book := shop.folder / "K9.xlsx").exit_code == 0
+    assert book.read_bytes().startswith(b"PK")
+    wrong = [("order",), ("order", "K9", "-o", shop.folder / "K9.pdf"), ("stock", "K9")]
+    assert [shop.run("export", *each).exit_code for each in wrong] == [2, 2, 2]
+    assert "There is no order K8." in shop.run("export", "order", "K8").stderr
+
+
 def test_a_failed_export_leaves_the_earlier_file(shop):
     shop.load("sku,on_hand\nA,1\n")
     earlier = shop.write("forecast.csv", "last week's")

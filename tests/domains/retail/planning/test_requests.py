@@ -321,3 +321,12 @@ def test_an_assumption_that_cannot_be_applied_is_asked_about(chat, message):
 def test_a_count_may_give_damage_as_its_reason(chat, message):
     (step,) = chat(message)
     assert (step["tool"], step["quantity"]) == ("correct_count", 3)
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [("could you print KT-4410 for me",), ("when is KT-4410 due", "把这张单打印一下")],
+)
+def test_an_order_is_printed_and_not_placed_again(chat, messages):
+    assert [step["tool"] for step in chat(*messages)] == ["print_order"]
+    assert chat.rows[-1][-3:] == [30, None, 240]
