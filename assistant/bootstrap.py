@@ -48,7 +48,7 @@ def open_own_storage(settings: Settings, domain: Domain) -> Storage:
     """The user's own store, which is where imports and documents always go."""
     folder = settings.home / domain.name
     claim_store(domain, folder)
-    storage = open_storage(folder, domain.schema, settings.database_url)
+    storage = open_storage(folder, domain.schema, settings.database_url or domain.database_url)
     try:
         if domain.schema is None:
             _check_tables(storage, domain)

@@ -31,11 +31,12 @@ from assistant.engine.queries.declarations import (
     Scope,
 )
 from assistant.engine.queries.gaps import Gaps, missing_days
-from assistant.engine.storage.columns import MONEY_PLACES, Money, days_between
+from assistant.engine.storage.columns import MONEY_PLACES, AnyText, Money, day_of, days_between
 from assistant.engine.storage.schema import Schema
 
 __all__ = [
     "MONEY_PLACES",
+    "AnyText",
     "Batch",
     "Chart",
     "Condition",
@@ -69,6 +70,7 @@ __all__ = [
     "ToolContext",
     "Value",
     "age_note",
+    "day_of",
     "days_between",
     "demo_from_csv",
     "missing_days",

@@ -108,7 +108,8 @@ def open_player(
         if domain.schema:
             storage = open_demo(Path(folder), domain, today)
         else:
-            storage = replace(open_storage(Path(folder), None, settings.database_url), demo=True)
+            url = settings.database_url or domain.database_url
+            storage = replace(open_storage(Path(folder), None, url), demo=True)
         with (
             closing(storage),
             closing(opener(settings, domain=domain, storage=storage, before_step=faults)) as runner,

@@ -96,7 +96,8 @@ class Wording:
     def counted(self, count: int, name: str) -> str:
         """As in "3 products". A template `count.<name>` overrides the general form."""
         key = f"count.{name}"
-        return self.say(key if self.has(key) else "count.any", n=count, thing=self.label(name))
+        thing = self.label(name) if count == 1 or self.language != "en" else plural(self.label(name))
+        return self.say(key if self.has(key) else "count.any", n=count, thing=thing)
 
     def join(self, items: Iterable[str]) -> str:
         return self.say("separator.list").join(items)
@@ -123,6 +124,13 @@ class Wording:
         if isinstance(value, date):
             return value.isoformat()
         return number(value) if isinstance(value, int | float | Decimal) else str(value)
+
+
+def plural(noun: str) -> str:
+    if not noun.isascii() or re.search(r"(staff|equipment|[^sui]s)$", noun):
+        return noun
+    noun = re.sub("(?<=[^aeiou])y$", "ie", noun)
+    return noun + ("es" if re.search("(s|x|ch|sh)$", noun) else "s")
 
 
 def capitalised(text: str) -> str:

@@ -56,5 +56,5 @@ def read_entities(
         if others:
             known = tuple(dict.fromkeys((*known, *filter(None, map(str.strip, others.split("|"))))))
         own_codes = tuple(map(str, filter(None, codes)))
-        things[key] = Entity(dimension.name, key, str(name or key), known, own_codes)
+        things[key] = Entity(dimension.name, key, str(name or key).strip(), known, own_codes)
     return things

@@ -39,6 +39,7 @@ DOMAIN_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 _PLACEHOLDERS = ("thing", "period", "threshold", "limit", "quantity", "number", *TIME_GRAINS)
 _OWN_TOOLS = (plan.QUERY, plan.LOOKUP, plan.DOCUMENTS, plan.SAY, plan.CONFIRM)
 _OWN_ASKS = (*_OWN_TOOLS, plan.REMEMBER, plan.RECALL, plan.FORGET, "same")
+RESERVED_NAMES = (*_PLACEHOLDERS, *_OWN_ASKS, "nth", "row", "none", "count", "total", "from", "to")
 _TAKES = ("quantity", "limit", "group_by", "order", "text")
 _VALUE = re.compile(r"\{(\w+)\}|\[(\w+):[^|\]]*\|")
 
@@ -75,23 +76,20 @@ def _in_the_whole(domain: Domain) -> Mistakes:
         return
     if not DOMAIN_NAME.fullmatch(domain.name):
         yield _Mistake("A domain's name is up to 40 small letters, digits and _.", domain.name)
-    if not isinstance(domain.data, Path) or not any(domain.data.glob("examples/*.txt")):
-        yield _Mistake(f"data must be the Path of a folder with examples/*.txt: {domain.data}")
+    if not isinstance(domain.data, Path) or not domain.data.is_dir():
+        yield _Mistake(f"data must be the Path of a folder: {domain.data}")
     if not domain.measures or all(each.exact for each in domain.dimensions):
         yield _Mistake("A domain needs a measure, and a dimension that is not exact.")
     writes = domain.imports or domain.demo_data or any(tool.writes for tool in domain.tools)
     if domain.schema is None and writes:
         yield _Mistake("schema=None only reads, so it has no imports, demo_data or writing tools.")
     asks = (*domain.measures, *domain.conditions, *domain.records, *domain.tools)
-    for parts, taken, digits in (
-        (asks, _OWN_ASKS, "0-9"),
-        (domain.dimensions, _PLACEHOLDERS, ""),
-    ):
+    for parts, taken in ((asks, _OWN_ASKS), (domain.dimensions, _PLACEHOLDERS)):
         for name, count in Counter(part.name for part in parts).items():
             if count > 1 or name in taken:
                 yield _Mistake(f"The name {name!r} is already in use. Choose another.", name)
-            elif not re.fullmatch(f"[a-z][a-z_{digits}]*", name):
-                yield _Mistake(f"The name {name!r} must be small letters and _.", name)
+            elif not re.fullmatch("[a-z][a-z_0-9]*", name):
+                yield _Mistake(f"The name {name!r} must be small letters, digits and _.", name)
 
 
 def _in_parts(
@@ -115,11 +113,11 @@ def _in_parts(
 
 
 def _dimension(dimension: Dimension, domain: Domain) -> Mistakes:
-    columns = [dimension.label, dimension.aliases, *dimension.codes]
-    if not all(hasattr(each, "table") for each in [dimension.key, *columns] if each is not None):
+    given = [e for e in (dimension.label, dimension.aliases, *dimension.codes) if e is not None]
+    if not (hasattr(dimension.key, "table") and all(isinstance(e, ColumnElement) for e in given)):
         yield _Mistake("key, label, aliases and codes must be columns, such as items.c.code.")
         return
-    if any(each is not None and each.table is not dimension.key.table for each in columns):
+    if select(dimension.key, *given).columns_clause_froms[1:]:
         yield _Mistake("its key, label, aliases and codes must be in one table.")
     owners = [each.name for each in domain.dimensions if not each.via]
     yield from _among("dimension for via", filter(None, [dimension.via]), owners)
@@ -134,7 +132,7 @@ def _fact(fact: Fact, domain: Domain) -> Mistakes:
     yield from _inside(fact, *fact.dimensions.values(), *fact.roles.values(), fact.date)
     # A timestamp would fall outside a period on its last day.
     if isinstance(fact.date, ColumnElement) and not isinstance(fact.date.type, Date):
-        yield _Mistake("date must be of type Date. For a timestamp: func.date(column, type_=Date).")
+        yield _Mistake("date must be of type Date. For a timestamp: day_of(column).")
 
 
 def _measure(measure: Measure, scope: Scope, domain: Domain) -> Mistakes:

@@ -40,6 +40,8 @@ class Domain(SemanticModel):
     forms: Mapping[str, Callable[[str, ToolContext], Form]] = field(default_factory=dict)
     # Says what a quantity of something is worth, beside a rule quoted from the documents.
     worth: Callable[[Request, ToolContext], str] | None = None
+    # Where another system's tables are, unless the setting of this name says otherwise.
+    database_url: str | None = None
 
     @cached_property
     def templates(self) -> Templates:

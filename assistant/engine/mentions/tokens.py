@@ -76,7 +76,7 @@ class Tokeniser:
         units = "|".join(sorted((u for u in sizes if not u.isascii()), key=len, reverse=True))
         words = "|".join(sorted(numbers, key=len, reverse=True))
         self._pattern = re.compile(
-            rf"(?P<mask>\{{[a-z_:]+\}})|(?P<idiom>{idioms})"
+            rf"(?P<mask>\{{[a-z][a-z_:.0-9]*\}})|(?P<idiom>{idioms})"
             rf"|(?P<number>{_ARABIC}|{_NUMERAL}|(?i:\b(?:{words})(?:[ -](?:{words}))*\b))"
             rf"(?:[ -]?(?P<unit>{units}))?|{_WORD}|\S"
         )

@@ -21,7 +21,7 @@ from assistant.engine.planning.readings import (
 from assistant.engine.planning.templates import filled
 
 AMOUNTS = ("period", "threshold", "limit", "quantity", "number", "nth")
-PLACEHOLDER = re.compile(r"\{([a-z_]+)(?::([a-z_.0-9]+))?\}")
+PLACEHOLDER = re.compile(r"\{([a-z_0-9]+)(?::([a-z_.0-9]+))?\}")
 _LEAST_SHARED, _MOST_REPEATS = 100, 3
 
 

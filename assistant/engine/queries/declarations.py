@@ -45,7 +45,8 @@ class Dimension:
 
     name: str
     key: Column[Any]
-    label: Column[Any] | None = None
+    # A column of the key's table, or an expression such as a first and a last name.
+    label: Expression | None = None
     # Other names, separated by "|", and other codes, such as a barcode.
     aliases: Column[Any] | None = None
     codes: tuple[Column[Any], ...] = ()

@@ -27,7 +27,6 @@ _CLIENT_DEFAULTS = {
     "tcp_user_timeout": "25000",
 }
 _SESSION = (
-    "SET TIME ZONE 'UTC'",
     # Compiling a statement takes longer than most of them run.
     "SET jit = off",
     # So that the server frees the locks of a copy whose machine has died.
@@ -106,7 +105,8 @@ class Postgresql:
             connection.execute(CreateSchema(self._schema, if_not_exists=True))
 
     def _prepare(self, driver: Any, _record: Any) -> None:
-        own = [f"SET search_path = {self._schema}"] if self._schema else []
+        # Another system's database keeps its time zone, which decides the day of each timestamp.
+        own = [f"SET search_path = {self._schema}", "SET TIME ZONE 'UTC'"] if self._schema else []
         driver.execute(";".join([*_SESSION, *own]))
         driver.commit()
 

@@ -1,0 +1,1 @@
+"""Drafts a domain from a database that belongs to another system."""
