@@ -67,7 +67,9 @@ def search_documents(
     if found.quoted:
         quotes = (words.say("documents.quote", **each.model_dump()) for each in found.quoted)
         return Result(text="\n".join(quotes), passages=found.quoted), found.retrieved
-    reason = "documents.none" if found.no_documents else "documents.silent"
+    # Only a domain that is meant to have documents says that they are missing.
+    absent = "documents.none" if services.domain.demo_documents else "say.no_data"
+    reason = absent if found.no_documents else "documents.silent"
     return Result(status="declined", text=words.say(reason)), found.retrieved
 
 

@@ -96,7 +96,9 @@ class Wording:
     def counted(self, count: int, name: str) -> str:
         """As in "3 products". A template `count.<name>` overrides the general form."""
         key = f"count.{name}"
-        thing = self.label(name) if count == 1 or self.language != "en" else plural(self.label(name))
+        thing = (
+            self.label(name) if count == 1 or self.language != "en" else plural(self.label(name))
+        )
         return self.say(key if self.has(key) else "count.any", n=count, thing=thing)
 
     def join(self, items: Iterable[str]) -> str:

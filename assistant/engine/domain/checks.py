@@ -283,7 +283,7 @@ def _in_words(domain: Domain) -> Iterator[str]:
             ):
                 yield f'{path}: write each list under a [group], as one string: name = "a|b|c".'
             elif group in ("noun", "name", "narrows"):
-                valid = [*domain.dimension, *TIME_GRAINS, "none"]
+                valid = [*domain.groups, "none"]
                 yield from (
                     f"{path}: [{group}]: {m.text}" for m in _among("dimension", lists, valid)
                 )

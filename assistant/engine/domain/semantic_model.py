@@ -23,6 +23,9 @@ from assistant.engine.queries.declarations import (
 )
 from assistant.engine.storage.schema import Schema
 
+# About 150 lines of examples.
+_FEW_BYTES = 5000
+
 
 @dataclass(frozen=True, eq=False)
 class SemanticModel:
@@ -43,6 +46,11 @@ class SemanticModel:
     def folders(self) -> tuple[Path, Path]:
         """The wording that all domains share, then this domain's own."""
         return shipped("data") / "common", self.data
+
+    @cached_property
+    def has_few_examples(self) -> bool:
+        """Too few to learn each of its words from, so the planner learns only their kinds."""
+        return sum(path.stat().st_size for path in self.data.glob("examples/*.txt")) < _FEW_BYTES
 
     @cached_property
     def templates(self) -> Templates:
@@ -149,6 +157,15 @@ class SemanticModel:
             measure = self.measure[name]
             found += [measure] if isinstance(measure, Measure) else self.inputs(*measure.inputs)
         return list(dict.fromkeys(found))
+
+    def key_in(self, fact: Fact) -> str | None:
+        """The dimension that each of a fact's rows is one thing of."""
+        keys = [each.key for each in self.records if each.fact is fact]
+        return next((key for key in keys if key in fact.dimensions), None)
+
+    def record_for(self, measure: str) -> Record | None:
+        """The record whose field of the same name holds a measure's single values."""
+        return next((each for each in self.records if measure in each.field), None)
 
     def in_unit(self, measure: str, unit: str | None) -> str | None:
         """The measure that restates this one in the unit, if the domain declares one."""

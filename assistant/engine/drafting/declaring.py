@@ -66,7 +66,9 @@ class Declarations:
         for table in tables:
             names = Names(dir(ColumnCollection))
             for each in table.columns:
-                plain = each.source.isascii() and each.source.islower() and each.source.isidentifier()
+                plain = (
+                    each.source.isascii() and each.source.islower() and each.source.isidentifier()
+                )
                 self.attribute[each] = names.new(each.source if plain else each.phrase)
         self.name = {each: self._part("table", each, None, each.phrase).name for each in tables}
         self._shared = Counter(table.own(each) for table in tables for each in table.columns)
@@ -99,7 +101,9 @@ class Declarations:
         if table.is_dimension:
             self.dimensions.append(self._thing(name, table, self.variable[table]))
         for column in table.having("group"):
-            self._dimension[column] = own = self._part("group", table, column, table.own(column)).name
+            self._dimension[column] = own = self._part(
+                "group", table, column, table.own(column)
+            ).name
             via = [f'via="{name}"'] * table.is_dimension
             self.dimensions.append(["Dimension", quoted(own), self.sql(table, column), *via])
         for column in table.having("link"):
@@ -157,7 +161,9 @@ class Declarations:
                         if parent.is_dimension and [key] != parent.key:
                             reach.dimensions[self.name[parent]] = self.sql(parent, parent.key[0])
                             reach.joins += onward[-1][1]
-                own = {self._dimension[e]: self.sql(owner, e) for e in found if e in self._dimension}
+                own = {
+                    self._dimension[e]: self.sql(owner, e) for e in found if e in self._dimension
+                }
                 # A line of an order has the order's date.
                 dates = owner.date and not (reach.date or table.is_named)
                 reach.date = self.sql(owner, owner.date) if owner.date and dates else reach.date
@@ -174,7 +180,9 @@ class Declarations:
         if not table.is_named or not self.measures:
             name = self._names.new(f"{self.name[table]} count")
             self.parts.append(Part("count", name, rows, table))
-            self.measures.append(["Measure", quoted(name), quoted(f"How many {rows}"), fact, "literal(1)"])
+            self.measures.append(
+                ["Measure", quoted(name), quoted(f"How many {rows}"), fact, "literal(1)"]
+            )
         for column in table.columns:
             value = self.sql(table, column)
             value = f"cast({value}, String)" if column.type == "AnyText" else value
@@ -194,9 +202,13 @@ class Declarations:
             name = self._names.new(f"{self.name[table]} key")
             fields.append(["Field", quoted(name), fields[0][2]])
         self._add_product(table)
-        listed = "(" + "".join(f"\n    {name}({', '.join(rest)})," for name, *rest in fields) + "\n)"
+        listed = (
+            "(" + "".join(f"\n    {name}({', '.join(rest)})," for name, *rest in fields) + "\n)"
+        )
         newest = ["newest_first=True"] * bool(self.facts[table].date)
-        self.records.append(["Record", quoted(self.name[table]), quoted(f"The {rows}"), fact, listed, *newest])
+        self.records.append(
+            ["Record", quoted(self.name[table]), quoted(f"The {rows}"), fact, listed, *newest]
+        )
 
     def _identity(self, table: Table) -> list[str]:
         keys = [self.sql(table, each) for each in table.key]
@@ -218,8 +230,14 @@ class Declarations:
         worse = ["higher_is_worse=True"] * has(phrase, "worse")
         if measured:
             about = quoted(f"{'Total' if adds else 'Mean'} {part.label}")
-            how = ['"money"'] * (kind == "money") if adds else [quoted(kind.replace("number", "ratio")), '"mean"']
-            self.measures.append(["Measure", quoted(part.name), about, self.fact(table), value, *how, *unit, *worse])
+            how = (
+                ['"money"'] * (kind == "money")
+                if adds
+                else [quoted(kind.replace("number", "ratio")), '"mean"']
+            )
+            self.measures.append(
+                ["Measure", quoted(part.name), about, self.fact(table), value, *how, *unit, *worse]
+            )
         # A ratio is never added up.
         kind = "ratio" if kind == "number" and not adds and not has(phrase, "place") else kind
         return ["Field", quoted(part.name), value, quoted(kind), *unit]
@@ -235,7 +253,9 @@ class Declarations:
             about = quoted(f"Total of {counts[0].phrase} times {money[0].phrase}")
             value = f"{self.sql(table, counts[0])} * {self.sql(table, money[0])}"
             name = self._part("measure", table, None, "value" if about.isascii() else "金额").name
-            self.measures.append(["Measure", quoted(name), about, self.fact(table), value, '"money"'])
+            self.measures.append(
+                ["Measure", quoted(name), about, self.fact(table), value, '"money"']
+            )
 
     def _conditions(self, table: Table, column: Column) -> Iterator[list[str]]:
         """A flag; or a further date, so that "closed last month" reads the day of closing."""
@@ -243,13 +263,22 @@ class Declarations:
         if column.use == "flag":
             label = without(table.own(column), "flag") or column.phrase
             test = [value if column.type == "Boolean" else f"{value} == {quoted(column.yes)}"]
-        elif column.use == "date" and column is not table.date and (label := verb_of(table, column)):
+        elif (
+            column.use == "date" and column is not table.date and (label := verb_of(table, column))
+        ):
             test = [f"{value}.is_not(None)", f"dated_by={value}"]
         else:
             return
         name = self._part("condition", table, column, label).name
         about = quoted(f"The {table.phrase} is {label}")
-        yield ["Condition", quoted(name), about, self.fact(table), f"lambda _: {test[0]}", *test[1:]]
+        yield [
+            "Condition",
+            quoted(name),
+            about,
+            self.fact(table),
+            f"lambda _: {test[0]}",
+            *test[1:],
+        ]
 
 
 _LISTS = ("dimensions", "measures", "conditions", "records")

@@ -69,7 +69,7 @@ def files(name: str, url: URL, draft: Declarations, quote: IdentifierPreparer) -
             [
                 "# A record's field of the same name gives a measure its mean, and its single rows.\n"
                 + _tuple("MEASURES", draft.measures),
-                "# With `dated_by`, a period applies to that date: \"closed last month\".\n"
+                '# With `dated_by`, a period applies to that date: "closed last month".\n'
                 + _tuple("CONDITIONS", draft.conditions),
             ],
             own,
@@ -108,7 +108,9 @@ def questions(draft: Declarations, quote: IdentifierPreparer) -> Iterator[tuple[
         table, column = quote.quote(part.table.source.name), part.column
         chinese = CJK.search(part.label)
         if part.kind == "table" and not part.table.source.large:
-            say = f"有多少{part.label}？" if chinese else f"How many {plural(part.label)} are there?"
+            say = (
+                f"有多少{part.label}？" if chinese else f"How many {plural(part.label)} are there?"
+            )
             yield part.name, say, f"SELECT count(*) FROM {table}"
         elif part.kind == "measure" and column and column.use == "sum" and column.values:
             say = f"{part.label}一共是多少？" if chinese else f"What is the overall {part.label}?"
@@ -136,7 +138,11 @@ def _module(about: str, blocks: list[str], own: dict[str, list[str]] | None = No
     for module, names in (_IMPORTS | (own or {})).items():
         if wanted := sorted(used.intersection(names)):
             line = _call(f"from {module} import ", wanted)
-            imports += "\n" * (".facts" not in imports) + (line if "\n" in line else re.sub("[()]", "", line)) + "\n"
+            imports += (
+                "\n" * (".facts" not in imports)
+                + (line if "\n" in line else re.sub("[()]", "", line))
+                + "\n"
+            )
     return f'"""{about}"""\n{imports}\n{body}\n'
 
 
@@ -150,7 +156,11 @@ def _table(table: Table, draft: Declarations) -> str:
     if table.key:
         return text
     number = f'func.row_number().over(order_by=list({name}.c)).label("row_number")'
-    return f"{text}\n# It has no key, so its rows are numbered.\n" + _call(f"{name} = select", [name, number]) + ".subquery()"
+    return (
+        f"{text}\n# It has no key, so its rows are numbered.\n"
+        + _call(f"{name} = select", [name, number])
+        + ".subquery()"
+    )
 
 
 def _fact(table: Table, draft: Declarations) -> str:

@@ -220,12 +220,16 @@ def _label(table: Table) -> None:
     varied = [each for each in texts if 2 * len(set(each.values)) >= len(each.values)]
     lasting = table.referred or not (dated or table.having("link"))
     choices = [
-        [each for each in varied if only(table.own(each), "name") or each.phrase == table.phrase][:1],
+        [each for each in varied if only(table.own(each), "name") or each.phrase == table.phrase][
+            :1
+        ],
         [each for part in ("first", "last") for each in texts if ends(each.phrase, part)][:2],
     ]
     if lasting and not (dated and table.having("link")):
         choices += [
-            [each for each in varied if ends(each.phrase, "name") or ends(each.phrase, "title")][:1],
+            [each for each in varied if ends(each.phrase, "name") or ends(each.phrase, "title")][
+                :1
+            ],
             table.having("code")[:1],
             [key] * (key.type == "String"),
             [each for each in texts if each.is_distinct and not has(each.phrase, "contact")][:1],

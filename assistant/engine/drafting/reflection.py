@@ -20,7 +20,9 @@ SAMPLE_ROWS = 1000
 MANY_ROWS = 20_000
 _SECONDS_A_TABLE = 20
 _READABLE = (sql.String, sql.Integer, sql.Numeric, sql.Float, sql.Boolean, sql.Date, sql.DateTime)
-_HASH_OR_KEY = re.compile(r"\$\w+\$.{20,}|pbkdf2.*|eyJ[\w.-]{30,}|[a-z]{2,4}[_-]\w{24,}|[0-9a-f]{40,}")
+_HASH_OR_KEY = re.compile(
+    r"\$\w+\$.{20,}|pbkdf2.*|eyJ[\w.-]{30,}|[a-z]{2,4}[_-]\w{24,}|[0-9a-f]{40,}"
+)
 _PARTITIONS = "SELECT relname FROM pg_class WHERE relispartition AND pg_table_is_visible(oid)"
 
 

@@ -19,9 +19,14 @@ from assistant.engine.drafting.words import (
 def word_lists(parts: list[Part]) -> dict[str, dict[str, list[str]]]:
     """By group and name. A word that is one part's own is never a mere guess for another."""
     tables = {singular(each.label) for each in parts if each.kind == "table"}
-    own = {part: [e for e in _own(part) if part.kind == "table" or singular(e) not in tables] for part in parts}
+    own = {
+        part: [e for e in _own(part) if part.kind == "table" or singular(e) not in tables]
+        for part in parts
+    }
     taken = {singular(word) for words in own.values() for word in words}
-    guessed = {part: [e for e in _guessed(part, parts) if singular(e) not in taken] for part in parts}
+    guessed = {
+        part: [e for e in _guessed(part, parts) if singular(e) not in taken] for part in parts
+    }
     nouns = {singular(e) for part in parts if part.kind == "table" for e in guessed[part]}
     lists: dict[str, dict[str, list[str]]] = {"noun": {}, "term": {}, "role": {}, "rank": {}}
     for part in (each for each in parts if each.kind != "count"):
@@ -47,9 +52,15 @@ def _own(part: Part) -> list[str]:
 def _guessed(part: Part, parts: list[Part]) -> Iterator[str]:
     table, column = part.table, part.column
     if part.kind == "table":
-        yield from (each for word in _pieces(part.label) for each in (word, *synonyms(word, word == part.label)))
+        yield from (
+            each
+            for word in _pieces(part.label)
+            for each in (word, *synonyms(word, word == part.label))
+        )
         links = (e for p in parts if p.kind == "table" for e in p.table.having("link"))
-        yield from (without(e.phrase, "id") for e in links if e.to and e.to[0] is table and not e.role)
+        yield from (
+            without(e.phrase, "id") for e in links if e.to and e.to[0] is table and not e.role
+        )
         return
     if part.kind == "role":
         assert column and column.to
@@ -65,7 +76,9 @@ def _guessed(part: Part, parts: list[Part]) -> Iterator[str]:
     if column and column.use == "date":
         verb = verb_of(table, column)
         for word in filter(None, (verb, without(phrase, "time"), *synonyms(verb))):
-            yield from (joined(word, each) for each in (("date",) if word.isascii() else ("日期", "时间")))
+            yield from (
+                joined(word, each) for each in (("date",) if word.isascii() else ("日期", "时间"))
+            )
         yield from (verb, *synonyms(verb), *synonyms(phrase))
         return
     core = without(without(phrase, "total"), "unit") or without(phrase, "total") or phrase
@@ -76,13 +89,23 @@ def _guessed(part: Part, parts: list[Part]) -> Iterator[str]:
     words = [each for word in pieces for each in (word, *synonyms(word))]
     yield from words
     head = _pieces(core)[-1]
-    yield from (joined(core.removesuffix(head).strip(), each) for each in synonyms(head, hints=False) if each.isascii() == core.isascii())
+    yield from (
+        joined(core.removesuffix(head).strip(), each)
+        for each in synonyms(head, hints=False)
+        if each.isascii() == core.isascii()
+    )
     money = [e for e in table.having("sum") if has(e.phrase, "money")]
     if part.kind == "measure" and money[:1] in ([column], []) and has(phrase, "money"):
         # The table's first amount is what "how much did we invoice" asks for.
         verb = table.phrase.split()[-1]
         if verb.isascii():
-            yield from (f"{verb} total", f"{verb} value", f"{verb} amount", f"did we {verb}", participle(verb))
+            yield from (
+                f"{verb} total",
+                f"{verb} value",
+                f"{verb} amount",
+                f"did we {verb}",
+                participle(verb),
+            )
         else:
             yield from (joined(table.phrase, each) for each in ("金额", "总额", "额"))
         if not has(f"{table.phrase} {phrase}", "outgoing"):

@@ -1,7 +1,7 @@
 """A message with its spans masked, and what stands around a place in it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle
 
 from assistant.engine.mentions.lexicon import Keyword
@@ -23,6 +23,16 @@ class Item:
     # The word lists that a phrase starting here is in.
     tags: tuple[str, ...] = ()
     span: Span | None = None
+
+
+@dataclass(frozen=True)
+class Word:
+    """A term or a noun, with the measures, fields, conditions or dimensions that it may mean."""
+
+    start: int
+    end: int
+    tag: str
+    meanings: tuple[str, ...]
 
 
 def mask(
@@ -61,6 +71,25 @@ def mask(
         items.append(Item(at, word, general, tuple(tags.get(at, ()))))
         at += 1
     return items
+
+
+def generalised(
+    items: Sequence[Item], words: Sequence[Word], generic: Mapping[str, str]
+) -> list[Item]:
+    """With one item for each declared word, which shows only its kind, and all names alike."""
+    declared = {each.start: each for each in words if each.meanings[0] in generic}
+    inside = {at for each in declared.values() for at in range(each.start + 1, each.end)}
+    found = []
+    for item in (each for each in items if each.start not in inside):
+        if item.span and item.span.kind in ("thing", "ordinal"):
+            item = replace(item, word="<name>", general="<name>")
+        elif word := declared.get(item.start):
+            ranks = (tag for tag in item.tags if tag.startswith("rank."))
+            item = Item(item.start, word.tag, word.tag, (word.tag, *ranks))
+        found.append(
+            replace(item, tags=tuple(t for t in item.tags if t.partition(".")[2] not in generic))
+        )
+    return found
 
 
 def neighbour_features(items: Sequence[Item], start: int, end: int) -> set[str]:

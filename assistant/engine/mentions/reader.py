@@ -15,6 +15,7 @@ from assistant.engine.mentions.entities.linker import Linker
 from assistant.engine.mentions.entities.live_names import LiveNames
 from assistant.engine.mentions.entities.names import joined, words_of
 from assistant.engine.mentions.entities.variants import Variants
+from assistant.engine.mentions.homonyms import rivals_of
 from assistant.engine.mentions.scanner import Scanner
 from assistant.engine.mentions.spans import Span, positions
 from assistant.engine.mentions.tokens import Token, as_typed
@@ -74,6 +75,7 @@ class Reader:
             return linker.link(spans + free)
 
         spans = [self._as_member(s) for s in self.scanner.scan(tokens, certain, today, find_names)]
+        spans = self._placed(spans, tokens)
         home = (taught or {}).get(HERE)
         return self._with_home(spans, tokens, home) if home else spans
 
@@ -158,6 +160,29 @@ class Reader:
         return sorted(
             (s.but(**placed) if s.unit == "here" else s for s in spans), key=lambda s: s.start
         )
+
+    def _placed(self, spans: list[Span], tokens: Sequence[Token]) -> list[Span]:
+        """With each name in the dimension that the rest of the message points to."""
+        loaded, scanner, placed = self.names.latest, self.scanner, []
+        if self._domain.schema:
+            return spans
+        if any(span.kind == "period" for span in spans):
+            # "Delivered" is a status, but "delivered last week" is about the day of delivery.
+            terms = (k for k in scanner.keywords(tokens, ()) if k.name in self._domain.condition)
+            dated = {
+                (k.start, k.end)
+                for k in terms
+                if self._domain.condition[k.name].dated_by is not None
+            }
+            spans = [span for span in spans if (span.start, span.end) not in dated]
+        keywords, indexes = scanner.keywords(tokens, spans), (loaded.names, loaded.references)
+        for span in spans:
+            rivals = rivals_of(span, tokens, loaded.catalogue, indexes, scanner.lexicon.tokenise)
+            alone = len(rivals) < 2 or span.kind != "thing"
+            placed.append(
+                span if alone else scanner.homonyms.placed(span, rivals, keywords, loaded.catalogue)
+            )
+        return placed
 
     def _as_member(self, span: Span) -> Span:
         """ "The warehouse" is a place, and not a kind of place, when there is only one."""

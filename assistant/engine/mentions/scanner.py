@@ -1,19 +1,21 @@
 """Finds every kind of span but names. Messages and training examples both pass through it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from typing import get_args
 
 from assistant.engine.core.reply import Language
 from assistant.engine.core.wording import Wording
 from assistant.engine.domain.domain import Domain
+from assistant.engine.mentions.homonyms import Homonyms
 from assistant.engine.mentions.lexicon import Keyword, Lexicon
-from assistant.engine.mentions.masking import Item, mask
+from assistant.engine.mentions.masking import Item, Word, generalised, mask
 from assistant.engine.mentions.numbers import find_numbers, find_ordinals, find_thresholds
 from assistant.engine.mentions.periods import PeriodFinder
 from assistant.engine.mentions.spans import Span, positions
 from assistant.engine.mentions.tokens import Token, as_typed
+from assistant.engine.queries.declarations import TIME_GRAINS
 
 FindNames = Callable[[list[Span]], list[Span]]
 
@@ -42,6 +44,9 @@ class Scanner:
             | dict.fromkeys(domain.condition, "condition")
             | dict.fromkeys(domain.groups, "noun")
         )
+        self.homonyms = Homonyms(domain)
+        # With few examples, each declared word is seen only as its kind, and so is each name.
+        self.generic = generic_words(domain, self.kinds) if domain.has_few_examples else {}
 
     def scan(
         self,
@@ -95,10 +100,54 @@ class Scanner:
         self, tokens: Sequence[Token], spans: Sequence[Span], keywords: Sequence[Keyword] = ()
     ) -> list[Item]:
         keywords = keywords or self.keywords(tokens, spans)
-        return mask(tokens, spans, keywords, self.families, self.like, self._labels)
+        items = mask(tokens, spans, keywords, self.families, self.like, self._labels)
+        return (
+            generalised(items, self.words(keywords, spans), self.generic) if self.generic else items
+        )
+
+    def words(self, keywords: Sequence[Keyword], spans: Sequence[Span]) -> list[Word]:
+        """Where a term and a noun overlap, the longer one wins."""
+        meanings: dict[tuple[int, int], dict[str, str]] = {}
+        for keyword in (each for each in keywords if each.group in ("term", "noun")):
+            known = (name for name in keyword.name.split("+") if name in self.kinds)
+            found = meanings.setdefault((keyword.start, keyword.end), {})
+            found |= dict.fromkeys(known, self.tag(keyword))
+        words: list[Word] = []
+        for (start, end), found in sorted(meanings.items(), key=lambda p: p[0][0] - p[0][1]):
+            if found and all(end <= other.start or other.end <= start for other in words):
+                words.append(Word(start, end, min(found.values()), tuple(found)))
+        return (
+            [self._settled(each, words, keywords, spans) for each in words]
+            if self.generic
+            else words
+        )
+
+    def _settled(
+        self, word: Word, words: Sequence[Word], keywords: Sequence[Keyword], spans: Sequence[Span]
+    ) -> Word:
+        """No example teaches what a word with several meanings means, so its neighbours say."""
+        meanings = word.meanings
+        if meanings[1:]:
+            others = {w.start: w.meanings[0] for w in words if not w.meanings[1:]}
+            others |= {span.start: span.dimension for span in spans if span.dimension}
+            meanings = tuple(self.homonyms.nearest(meanings, word.start, others))
+            # "Hired" is a date in "when was she hired", and else a condition.
+            when = any(keyword.tag == "cue.when" for keyword in keywords)
+            meanings = (
+                tuple(m for m in meanings if (self.kinds[m] == "condition") != when) or meanings
+            )
+        return Word(word.start, word.end, self.generic.get(meanings[0], word.tag), meanings)
 
     def tag(self, keyword: Keyword) -> str:
         return f"{keyword.group}.{self.like.get(keyword.name, keyword.name)}"
+
+
+def generic_words(domain: Domain, kinds: Mapping[str, str]) -> dict[str, str]:
+    found = {name: f"<{kind}>" for name, kind in kinds.items() if name not in TIME_GRAINS}
+    for field in (each for record in domain.records for each in record.fields):
+        if field.kind in ("text", "date") and kinds[field.name] == "figure":
+            found[field.name] = "<text>"
+    return found | {each.name: "<test>" for each in domain.conditions if each.grain}
 
 
 def declared_words(domain: Domain) -> dict[str, list[str]]:

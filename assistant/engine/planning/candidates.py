@@ -15,11 +15,13 @@ from assistant.engine.core.linear import Scores
 from assistant.engine.core.plan import Question, Step
 from assistant.engine.domain.domain import Domain
 from assistant.engine.mentions.lexicon import Keyword
+from assistant.engine.mentions.masking import Word
 from assistant.engine.mentions.spans import Span
 from assistant.engine.mentions.vocabulary import QUESTION_WORDS
 from assistant.engine.planning.choices import choice_words
-from assistant.engine.planning.clause import Clause, Word
+from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.features import Features, given_ask
+from assistant.engine.planning.generic import asks_named
 from assistant.engine.planning.readings import (
     ANY,
     IDLE,
@@ -63,6 +65,8 @@ class Ranker:
         self._whole = self._features.of_clause()
         self._seen: dict[tuple[int, int], Scores] = {}
         self.asks = weights.asks.probabilities(weights.asks.scores(self._whole), "ask")
+        if clause.scanner.generic:
+            self.asks = asks_named(self.asks, clause, domain)
 
     def chances_of_cut(self, at: int) -> dict[str, float]:
         """Whether a second question starts at this token, or a remark ends or starts there."""

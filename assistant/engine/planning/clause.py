@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from assistant.engine.mentions.lexicon import Keyword
-from assistant.engine.mentions.masking import Item
+from assistant.engine.mentions.masking import Item, Word
 from assistant.engine.mentions.scanner import Scanner
 from assistant.engine.mentions.spans import Span, positions
 from assistant.engine.mentions.tokens import Token, as_typed, stretch_around
@@ -15,16 +15,6 @@ from assistant.engine.mentions.vocabulary import QUESTION_WORDS, unseen_words
 _REACH = 4
 _LITTLE = ("link.filler", "link.loose")
 _CLAUSE_ENDS = frozenset("?.;,!:。")
-
-
-@dataclass(frozen=True)
-class Word:
-    """A term or a noun, with the measures, fields, conditions or dimensions that it may mean."""
-
-    start: int
-    end: int
-    tag: str
-    meanings: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -60,16 +50,7 @@ class Clause:
 
     @cached_property
     def words(self) -> list[Word]:
-        """Where a term and a noun overlap, the longer one wins."""
-        meanings: dict[tuple[int, int], dict[str, str]] = {}
-        for keyword in (each for each in self.keywords if each.group in ("term", "noun")):
-            known = (name for name in keyword.name.split("+") if name in self.scanner.kinds)
-            found = meanings.setdefault((keyword.start, keyword.end), {})
-            found |= dict.fromkeys(known, self.scanner.tag(keyword))
-        words: list[Word] = []
-        for (start, end), found in sorted(meanings.items(), key=lambda p: p[0][0] - p[0][1]):
-            if found and all(end <= other.start or other.end <= start for other in words):
-                words.append(Word(start, end, min(found.values()), tuple(found)))
+        words = self.scanner.words(self.keywords, self.spans)
         # The first noun of "store format" and "product category" only says whose it is.
         owners = {(w.start, self.family(w.meanings[0])) for w in words}
         words = [w for w in words if (w.end, w.meanings[0]) not in owners]

@@ -179,7 +179,9 @@ class _Planning:
             ):
                 ranker = as_words  # A greeting is no unknown name.
             for name, chance in as_words.asks.items():
-                ranker.asks[name] = max(ranker.asks[name], 0 if is_about_data(name) else chance)
+                ranker.asks[name] = max(
+                    ranker.asks.get(name, 0), 0 if is_about_data(name) else chance
+                )
         build = Builder(self.conversation, focus, message, planner.reader, self.naming)
         whole = ranker.candidates(build, build.identity)
         cuts = {at: ranker.chances_of_cut(at) for at in clause.cuts[:_MOST_PLACES]} if most else {}

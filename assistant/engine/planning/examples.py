@@ -36,7 +36,8 @@ class Example:
 
 
 def example_files(domain: Domain) -> list[Path]:
-    return [path for folder in domain.folders for path in sorted(folder.glob("examples/*.txt"))]
+    paths = (path for folder in domain.folders for path in sorted(folder.glob("examples/*.txt")))
+    return [p for p in paths if domain.has_few_examples or not p.name.startswith("templates.plain")]
 
 
 def read_examples(domain: Domain) -> list[Example]:

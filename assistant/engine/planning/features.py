@@ -12,7 +12,7 @@ from assistant.engine.domain.domain import Domain
 from assistant.engine.mentions.masking import Item
 from assistant.engine.mentions.tokens import stretch_around
 from assistant.engine.planning.clause import Clause
-from assistant.engine.planning.readings import SAME, kind_of
+from assistant.engine.planning.readings import SAME, is_about_data, kind_of
 
 # Where phrases overlap, the longest is kept, and then the one whose group is first here.
 _GROUPS = (
@@ -122,7 +122,10 @@ class Features:
 
 def _phrases(clause: Clause) -> Iterator[Phrase]:
     items, kinds = {item.start: item for item in clause.items}, clause.scanner.kinds
-    listed = [(w.start, w.end, w.tag, f"<{kinds[w.meanings[0]]}>") for w in clause.words]
+    listed = [
+        (w.start, w.start + 1 if w.tag[0] == "<" else w.end, w.tag, f"<{kinds[w.meanings[0]]}>")
+        for w in clause.words
+    ]
     keywords = sorted(
         (keyword for keyword in clause.keywords if keyword.group in _GROUPS),
         key=lambda keyword: (keyword.start - keyword.end, _GROUPS.index(keyword.group)),
@@ -160,4 +163,6 @@ def _pieces(items: Sequence[Item]) -> Iterator[str]:
 def given_ask(ask: str, domain: Domain, tag: str = "") -> set[str]:
     """Every other decision is made in view of the ask: "stock" is idle beside "low"."""
     kind = ask if ask == SAME else kind_of(ask, domain)
+    if domain.has_few_examples and kind != "tool" and is_about_data(ask):
+        ask = kind = "figure" if kind in ("measure", "field") else kind
     return {f"ask {ask}", f"ask {kind}", f"ask {ask} {tag}", f"ask {kind} {tag}"}

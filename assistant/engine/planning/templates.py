@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from random import Random
 
 from assistant.engine.core.reply import Language
-from assistant.engine.core.wording import CJK, Wording
+from assistant.engine.core.wording import CJK, Wording, plural
 from assistant.engine.domain.domain import Domain
 from assistant.engine.mentions.scanner import plain_label
 
@@ -26,7 +26,7 @@ def filled(lines: Iterable[Line], domain: Domain) -> Iterator[Line]:
         words = Wording(domain.templates, _language(line))
         inside = " ".join(re.findall(r"\{[^}]*\}", line))
         variables = sorted(set(_VARIABLE.findall(f"{header} {inside}")))
-        for turn in range(_FILLINGS if variables else 1):
+        for turn in range(_FILLINGS if variables and not domain.has_few_examples else 1):
             if (names := _chosen(variables, domain, random)) is not None:
                 yield number + turn, _named(header, names), _worded(line, names, words)
 
@@ -68,7 +68,7 @@ def _named(text: str, names: dict[str, str]) -> str:
 def _worded(line: str, names: dict[str, str], words: Wording) -> str:
     def word(slot: re.Match[str]) -> str:
         label = plain_label(words.label(names[slot[1]].rpartition(".")[2]))
-        return re.sub("(?<=[^aeiou])ys$", "ies", label + slot[2]) if label.isascii() else label
+        return plural(label) if slot[2] else label
 
     return re.sub(r"\{\w+:\w+\}", lambda found: _named(found[0], names), _SLOT.sub(word, line))
 

@@ -17,6 +17,7 @@ from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.examples import AMOUNTS, PLACEHOLDER, Example, read_examples
 from assistant.engine.planning.features import Features, given_ask
 from assistant.engine.planning.fitting import Row, fit
+from assistant.engine.planning.generic import ask_taught
 from assistant.engine.planning.readings import (
     ANY,
     HEADS,
@@ -60,7 +61,7 @@ def train(domain: Domain, scanner: Scanner) -> Weights:
         vars(clause).update(counts=counts, rare=int(is_about_data(example.ask)))
         features = Features(clause)
         whole, uses = features.of_clause(), aligned(example, clause, domain)
-        asks += [(whole, {"ask": example.ask})] * (example.ask != ANY)
+        asks += [(whole, {"ask": ask_taught(example.ask, clause)})] * (example.ask != ANY)
         if taught := _labels(example, uses, domain):
             labels.append((whole | given_ask(example.ask, domain), taught))
         mentions += _mention_rows(example, clause, features, roles, uses, domain)
@@ -145,7 +146,9 @@ def _mention_rows(
         yield own, {"leads": str(bare_name(ask) in word.meanings)}
         if word.start in uses:
             role, meaning = uses[word.start]
-            sense = {"sense": meaning} if meaning and word.meanings[1:] else {}
+            sense = (
+                {"sense": meaning} if meaning and word.meanings[1:] and word.tag[0] != "<" else {}
+            )
             yield own | given_ask(ask, domain, word.tag), {"word": role, **sense}
     said = {ask, *example.labels.values(), *roles.values(), *(role for role, _ in example.uses)}
     for keyword in clause.operators:

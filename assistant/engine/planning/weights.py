@@ -26,7 +26,7 @@ FILE = "planner.npz"
 _CODE = (
     "core/linear mentions/lexicon mentions/masking mentions/numbers mentions/periods "
     "mentions/scanner mentions/tokens planning/clause planning/examples planning/features "
-    "planning/fitting planning/readings planning/templates planning/training"
+    "planning/fitting planning/generic planning/readings planning/templates planning/training"
 )
 _UNREADABLE = (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error)
 _MOST_CACHED = 8

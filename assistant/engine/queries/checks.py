@@ -100,7 +100,7 @@ class _Checker(FigureChecker):
         if isinstance(condition.where, Equals):
             figure = MeasureOf(name=condition.where.measure, include=test.include)
             self.measure(figure, Place(by))
-        if condition.grain and test.period is None:
+        if (condition.grain or condition.dated_by is not None) and test.period is None:
             self.used.add(PERIOD)
         if test.include or test.ignoring:
             own = {domain.root(name) for name in (*test.include, *test.ignoring)} & set(
@@ -113,8 +113,17 @@ class _Checker(FigureChecker):
             )
         if not condition.grain and reach.isdisjoint({*self.by, *self.entities} - {*TIME_GRAINS}):
             names = (e.name for f in self.query.figures for e in inside(f) if e.kind == "measure")
-            same = all(each.fact is condition.fact for each in domain.inputs(*names))
-            need(same and not self.by, "{} applies only to {}", test.name, condition.fact.name)
+            facts, own = (
+                [each.fact for each in domain.inputs(*names)],
+                domain.key_in(condition.fact),
+            )
+            same = all(each is condition.fact or own in each.dimensions for each in facts)
+            need(
+                same and (facts or not self.by),
+                "{} applies only to {}",
+                test.name,
+                condition.fact.name,
+            )
 
     def compare(self, test: Compare, by: Names) -> None:
         domain, left = self.domain, test.left

@@ -219,6 +219,9 @@ class Compiler:
         """The dimensions by which a condition on one fact picks the rows of another."""
         domain = self.context.domain
         theirs, ours = domain.reached_by(condition.fact), domain.reached_by(fact)
+        own = domain.key_in(condition.fact)
+        if own and own in fact.dimensions and own not in apart and domain.schema is None:
+            return (own,)
         # What is judged in each store, when asked by store, is linked by store too.
         grouped = [domain.root(name) for name in self.query.by]
         grain = (*condition.grain, *grouped) if condition.grain else self.entities

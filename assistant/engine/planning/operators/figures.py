@@ -39,8 +39,16 @@ def aggregated(query: Query, parts: Parts) -> Query:
         return query
     lead = lead_of(query)
     lead = lead.of if isinstance(lead, Aggregate) else lead
+    record = parts.domain.record_for(lead.name) if isinstance(lead, MeasureOf) else None
+    over = [name for name in over if not record or name != record.name]
     if isinstance(lead, MeasureOf) and parts.combined(lead.name) == function == "mean":
         return query.but(by=tuple(dict.fromkeys((*query.by, *over))))  # It is a mean already.
+    if record and isinstance(lead, MeasureOf) and set(over).isdisjoint(TIME_GRAINS):
+        if function == "sum":
+            need(parts.combined(lead.name) == "sum")
+            return query
+        lead = FieldOf(record=record.name, name=lead.name)  # The mean fee is that of single visits.
+        query = query.but(by=tuple(dict.fromkeys((*query.by, *over))))
     own = [lead.record] if isinstance(lead, FieldOf) else []
     earlier = rows_of(query, parts.domain) if not parts.reading.names("by") else ()
     name = next(iter([*own, *over, *earlier]), "")

@@ -52,11 +52,21 @@ class Parts:
         """A measure; or a field, of the record that fits the query best; or a count."""
         domain, (own, _, field) = self.domain, name.rpartition(".")
         if name in domain.measure:
-            return MeasureOf(name=name)
+            record = domain.record_for(name)
+            single = record and self._is_of_single_rows(name, record.key, query)
+            return (
+                FieldOf(record=record.name, name=name)
+                if record and single
+                else MeasureOf(name=name)
+            )
         about = {*query.include, *query.exclude, *query.by}
         able = [r for r in domain.records if field in r.field and field != r.fields[0].name]
         # Who supplies a product at one store is still a fact of the catalogue, not of an order.
-        able = [r for r in able if r.fact.date is None or r.name == own or r.key in about]
+        able = [r for r in able if r.fact.date is None or r.name == own or r.key in about] or (
+            [] if field in domain.groups else able
+        )
+        if domain.has_few_examples and field in domain.groups:
+            able = []
         if not able:
             need(field in domain.groups)
             return Count(of=field)
@@ -70,6 +80,14 @@ class Parts:
             ),
         )
         return FieldOf(record=fitting.name, name=field)
+
+    def _is_of_single_rows(self, measure: str, key: str, query: Query) -> bool:
+        """True of "visits with a fee over 50" and "the largest fee", and not of "fees by doctor"."""
+        reading, domain = self.reading, self.domain
+        nouns = {domain.key_of(name) for word in reading.clause.words for name in word.meanings}
+        tested = key in nouns and measure in reading.names("tested", "above", "below")
+        extreme = "order" in reading.labels and not (query.by or reading.follows)
+        return tested or extreme or key in (*query.by, domain.key_of(reading.ask))
 
 
 def lead_of(query: Query, parts: Parts | None = None) -> Figure:

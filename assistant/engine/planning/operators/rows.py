@@ -132,6 +132,9 @@ def ranked(query: Query, parts: Parts) -> Query:
     if isinstance(figure, Change) and Compare(left=figure, op="<", right=0) in query.where:
         # Of those that fell, "the most" is the lowest change.
         direction = "least" if reading.clause.has("rank.most") else direction
+    measure = parts.domain.measure.get(getattr(getattr(figure, "of", figure), "name", ""))
+    if measure and measure.higher_is_worse and reading.clause.has("rank.best", "rank.worst"):
+        direction = "most" if reading.clause.has("rank.worst") else "least"
     # A list is sorted by a name only when the clause speaks of sorting, and never cut by one.
     need(
         type_of(figure, parts.domain).kind != "text"
