@@ -17,8 +17,7 @@ from assistant.engine.drafting.words import (
     has,
     joined,
     only,
-    participle,
-    singular,
+    verbs,
     without,
 )
 
@@ -86,6 +85,10 @@ class Declarations:
 
     def fact(self, table: Table) -> str:
         return self.variable[table].upper() + "_FACT" * (self.variable[table] in _LISTS)
+
+    def is_shared(self, part: Part) -> bool:
+        """Whether another table has a column of the same name."""
+        return part.column is not None and self._shared[part.table.own(part.column)] > 1
 
     def _part(self, kind: Kind, table: Table, column: Column | None, label: str) -> Part:
         """A name that several tables have, or that says too little, gets its table's in front."""
@@ -229,7 +232,7 @@ class Declarations:
         unit = [f'unit="{each}"' for each in ("day",) if ends(phrase, each)]
         worse = ["higher_is_worse=True"] * has(phrase, "worse")
         if measured:
-            about = quoted(f"{'Total' if adds else 'Mean'} {part.label}")
+            about = quoted(f"{'Sum' if adds else 'Mean'} of {part.label}")
             how = (
                 ['"money"'] * (kind == "money")
                 if adds
@@ -250,7 +253,7 @@ class Declarations:
         if len(counts) == len(money) == 1 and money[0].use == "level" and not table.is_named:
             if any(has(each.phrase, "adjustment") for each in numbers):
                 return
-            about = quoted(f"Total of {counts[0].phrase} times {money[0].phrase}")
+            about = quoted(f"Sum of {counts[0].phrase} times {money[0].phrase}")
             value = f"{self.sql(table, counts[0])} * {self.sql(table, money[0])}"
             name = self._part("measure", table, None, "value" if about.isascii() else "金额").name
             self.measures.append(
@@ -259,38 +262,22 @@ class Declarations:
 
     def _conditions(self, table: Table, column: Column) -> Iterator[list[str]]:
         """A flag; or a further date, so that "closed last month" reads the day of closing."""
-        value = self.sql(table, column)
+        value, event = self.sql(table, column), without(table.own(column), "time")
         if column.use == "flag":
             label = without(table.own(column), "flag") or column.phrase
-            test = [value if column.type == "Boolean" else f"{value} == {quoted(column.yes)}"]
-        elif (
-            column.use == "date" and column is not table.date and (label := verb_of(table, column))
-        ):
-            test = [f"{value}.is_not(None)", f"dated_by={value}"]
+            yes = "" if column.type == "Boolean" else f" == {quoted(column.yes)}"
+            test = [f"lambda _: {value}{yes}"]
+        elif column.use == "date" and column is not table.date and event:
+            label = next(iter(verbs(event)), event)
+            test = [f"lambda scope: scope.has_come({value})", f"dated_by={value}"]
         else:
             return
         name = self._part("condition", table, column, label).name
         about = quoted(f"The {table.phrase} is {label}")
-        yield [
-            "Condition",
-            quoted(name),
-            about,
-            self.fact(table),
-            f"lambda _: {test[0]}",
-            *test[1:],
-        ]
+        yield ["Condition", quoted(name), about, self.fact(table), *test]
 
 
 _LISTS = ("dimensions", "measures", "conditions", "records")
-
-
-def verb_of(table: Table, column: Column) -> str:
-    """ "hired" for hire_date."""
-    verb = without(column.phrase, "time")
-    return participle(_VERBS.get(singular(verb), verb)) if verb else ""
-
-
-_VERBS = {"birth": "born", "of birth": "born", "payment": "paid", "pay": "paid"}
 
 
 def _in_order(labels: list[Column]) -> list[Column]:

@@ -18,7 +18,7 @@ _IMPORTS = {
     "sqlalchemy": f"{_SQLALCHEMY} cast func literal select".split(),
     "assistant.kit": "AnyText Condition Dimension Fact Field Measure Record day_of".split(),  # noqa: SIM905
 }
-_ENTRY = '''"""Drafted from a database, and yours to edit. The assistant reads DOMAIN, and nothing else."""
+_ENTRY = '''"""Drafted from a database, and yours to edit. The assistant reads only DOMAIN."""
 
 from pathlib import Path
 
@@ -59,7 +59,7 @@ def files(name: str, url: URL, draft: Declarations, quote: IdentifierPreparer) -
                 *draft.subqueries,
                 "# The first is what the domain is mostly about.\n"
                 + _tuple("DIMENSIONS", draft.dimensions),
-                "# A period applies to a fact's date. Each join is to a unique key, so no row repeats.",
+                "# A period applies to a fact's date. Joins are to unique keys, so no row repeats.",
                 *(_fact(each, draft) for each in draft.tables),
             ],
             {".tables": tables},
@@ -67,7 +67,7 @@ def files(name: str, url: URL, draft: Declarations, quote: IdentifierPreparer) -
         "measures.py": _module(
             "Measures are the figures that users ask for. Conditions are the tests that they name.",
             [
-                "# A record's field of the same name gives a measure its mean, and its single rows.\n"
+                "# A record's field of the same name gives a measure's mean and single rows.\n"
                 + _tuple("MEASURES", draft.measures),
                 '# With `dated_by`, a period applies to that date: "closed last month".\n'
                 + _tuple("CONDITIONS", draft.conditions),
@@ -179,9 +179,13 @@ def _fact(table: Table, draft: Declarations) -> str:
 def _words(parts: list[Part]) -> Iterator[str]:
     yield '# What users call each thing. Add their words to a list, with "|" between them.'
     for group, lists in word_lists(parts).items():
-        lines = [f"{name} = {quoted('|'.join(words))}" for name, words in lists.items() if words]
+        lines = [f"{_key(name)} = {quoted('|'.join(words))}" for name, words in lists.items()]
         yield from (f"\n[{group}]", *lines) if lines else ()
     yield ""
+
+
+def _key(name: str) -> str:
+    return name if name.isidentifier() else quoted(name)
 
 
 def _both(name: str, english: str, chinese: str) -> str:
@@ -203,7 +207,13 @@ def _replies(draft: Declarations, quote: IdentifierPreparer) -> Iterator[str]:
     for part, english, chinese in labels(draft.parts):
         if {english, chinese} != {part.name.replace("_", " ")}:
             yield _both(part.name, english, chinese)
-    means = [e for e in draft.parts if e.kind == "measure" and e.column and e.column.use != "sum"]
+    # Where a name may be of several things, the reply says which it was taken for.
+    shared = [
+        e for e in draft.parts if e.kind == "role" or (e.kind == "group" and draft.is_shared(e))
+    ]
+    yield from ["\n[scope.only]"] if shared else []
+    for part, english, chinese in labels(shared):
+        yield _both(part.name, f"{english} {{names}}", f"{chinese} {{names}}")
     yield ""
 
 

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import sqlalchemy as sql
 
 from assistant.engine.drafting.reflection import SAMPLE_ROWS, Sampled
-from assistant.engine.drafting.words import ends, has, joined, only, phrase_of, singular, without
+from assistant.engine.drafting.words import ends, has, only, phrase_of, singular, without
 
 # A group is text that repeats, such as a city. A flag is a yes or a no. A level is a number that
 # does not add up, such as a price.
@@ -84,6 +84,8 @@ def guess(sources: list[Sampled], left_out: dict[str, str]) -> list[Table]:
         for column in table.having("text"):
             column.use = _use(column, table)
         _label(table)
+        for column in table.having("sum") if table.is_named else ():
+            column.use = "level" if has(column.phrase, "trait") else "sum"
         table.date = _main_date(table)
     return sorted(tables, key=lambda each: (not each.is_named, -each.referred, -each.source.rows))
 
@@ -246,7 +248,7 @@ def _main_date(table: Table) -> Column | None:
     """A thing such as a customer has no date, though the day it joined is on record."""
     dates = [each for each in table.having("date") if not has(each.phrase, "never_main")]
     if table.is_named:
-        dates = [each for each in dates if not has(joined(each.phrase), "life")]
+        dates = [each for each in dates if not has(each.phrase, "life")]
         dates = [each for each in dates if not has(each.phrase, "later")]
 
     def place(column: Column) -> tuple[bool, bool, bool]:

@@ -76,12 +76,10 @@ def joined(*parts: str) -> str:
     return re.sub(r"(?<=[^\x00-\x7f]) (?=[^\x00-\x7f])", "", " ".join(filter(None, parts)))
 
 
-def participle(verb: str) -> str:
-    """ "ship" gives "shipped"."""
-    if not verb.isascii() or re.search(r"(ed|due|paid|sent|sold|born|built|lost|left)$", verb):
-        return verb
-    verb = re.sub(r"^([^aeiou]*[aeiou]([bdgmnpt]))$", r"\1\2", verb)
-    return re.sub("(?<=[^aeiou])y$", "i", verb.removesuffix("e")) + "ed"
+def verbs(word: str) -> list[str]:
+    """What is done on a ship_date, with the past participle first. Empty if it is no verb."""
+    known = [row for row in map(_split, _file()["verbs"]) if word in row]
+    return known[0] if known else [word] * (word.endswith("ed") or bool(CJK.search(word)))
 
 
 @cache

@@ -3,7 +3,7 @@
 Leeds may be a customer's city and a branch's. In "how many branches are in Leeds" it is a branch's.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from assistant.engine.domain.catalogue import Catalogue, Entity
 from assistant.engine.domain.domain import Domain
@@ -25,8 +25,10 @@ class Homonyms:
         self._homes |= {name: {e.fact for e in domain.inputs(name)} for name in domain.measure}
         self._homes |= {each.name: {each.fact} for each in domain.conditions}
 
-    def nearest(self, names: Iterable[str], at: int, others: Mapping[int, str]) -> list[str]:
+    def nearest(self, names: Collection[str], at: int, others: Mapping[int, str]) -> list[str]:
         """The meanings closest to what else is named, which is given by its place."""
+        if len(names) == 1:
+            return list(names)
         context = [others[place] for place in sorted(others, key=lambda place: abs(place - at))]
         distances = {name: [self._distance(name, other) for other in context] for name in names}
         return [name for name, each in distances.items() if each == min(distances.values())]
@@ -68,7 +70,7 @@ class Homonyms:
         return span.but(dimension=name, keys=tuple(rivals[name]))
 
     def _distance(self, name: str, other: str) -> int:
-        """In one table; reached from the other's; reaching the other; or apart."""
+        """In one table; reached from the other's; linked to the other; reaching it; or apart."""
         ours, theirs, reach = (
             self._homes.get(name, set()),
             self._homes.get(other, set()),
@@ -77,9 +79,10 @@ class Homonyms:
         ties = (
             ours & theirs,
             any(name in reach[fact] for fact in theirs),
+            any(other in e.field for e in self._domain.records if e.fact in ours),
             any(other in reach[fact] for fact in ours),
         )
-        return next((at for at, tie in enumerate(ties) if tie), len(ties))
+        return next((at for at, tie in enumerate(ties) if tie and name != other), len(ties))
 
 
 def rivals_of(

@@ -60,6 +60,12 @@ def find_thresholds(
         elif after:
             parts |= {"op": after.name}
             spans.append(Span(start=start, end=after.end, **parts))
+        elif (term := _starting(keywords, "term", end)) and (
+            after := _starting(keywords, "after_number", term.end)
+        ):
+            # In 18岁以下 and "5 stars or more" the term stays outside, to say what is limited.
+            parts |= {"op": after.name}
+            spans.append(Span(start=start, end=end, **parts))
     worded = (keyword for keyword in keywords if keyword.group == "under")
     return spans + [
         Span(kind="threshold", start=c.start, end=c.end, op="<", value=int(c.name)) for c in worded

@@ -15,6 +15,7 @@ from assistant.engine.mentions.spans import UNTIL_NOW, Span
 from assistant.engine.mentions.tokens import Token
 
 _TAKEN = "§"
+_LONG_AGO = date(1900, 1, 1)
 # Not in the middle of a word or a number.
 _EDGE = r"(?:(?<![a-z\d.])|(?![a-z\d.]))"
 
@@ -28,7 +29,9 @@ class _Found:
 
 
 class PeriodFinder:
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(self, lexicon: Lexicon, open_past: bool = False) -> None:
+        """With `open_past`, the data goes back to its start, so "before March" has an answer."""
+        self._open_past = open_past
         grammar = read_toml(lexicon.folders[0] / "periods.toml")
         names = {tag.split(".")[1] for tag in lexicon.lists if tag.startswith("calendar.")}
         self._meanings = {name: lexicon.meanings(f"calendar.{name}") for name in names}
@@ -80,7 +83,11 @@ class PeriodFinder:
                         if side == "before" and 0 <= (today - past.end).days <= 1
                         else unit
                     )
-                    past, end = _opened(past, side, today), end + rest.end()
+                    until, end = past.start - timedelta(1), end + rest.end()
+                    past = _opened(past, side, today)
+                    strict = text[:start].endswith("before ") or rest[0].endswith("前")
+                    if self._open_past and strict and side == "before" and until > _LONG_AGO:
+                        past, unit = Period(start=_LONG_AGO, end=until), first.reader
                     break
             spans.append(
                 Span(

@@ -26,7 +26,7 @@ class Scanner:
             f"noun.{each.name}": [*each.called] for each in domain.dimensions if each.called
         }
         self.lexicon = Lexicon(domain.folders, declared_words(domain) | attributes)
-        self._periods = PeriodFinder(self.lexicon)
+        self._periods = PeriodFinder(self.lexicon, open_past=domain.schema is None)
         self.families = {each.name: each.via or each.name for each in domain.dimensions}
         # No example knows a store's own attributes, so a brand is seen as a category is.
         self.like = {
@@ -94,7 +94,12 @@ class Scanner:
         return [span.but(text=as_typed(tokens[span.start : span.end])) for span in spans]
 
     def keywords(self, tokens: Sequence[Token], spans: Sequence[Span]) -> list[Keyword]:
-        return self.lexicon.keywords(tokens, positions(spans))
+        found = self.lexicon.keywords(tokens, positions(spans))
+        if not self.generic:
+            return found
+        # A number in front of "customers" or "minutes" matters where the data has them.
+        declared = {each.start for each in found if each.name in self.generic}
+        return [each for each in found if each.tag != "unit.idle" or each.start not in declared]
 
     def items(
         self, tokens: Sequence[Token], spans: Sequence[Span], keywords: Sequence[Keyword] = ()
@@ -116,27 +121,25 @@ class Scanner:
         for (start, end), found in sorted(meanings.items(), key=lambda p: p[0][0] - p[0][1]):
             if found and all(end <= other.start or other.end <= start for other in words):
                 words.append(Word(start, end, min(found.values()), tuple(found)))
-        return (
-            [self._settled(each, words, keywords, spans) for each in words]
-            if self.generic
-            else words
-        )
+        return self._settled(words, keywords, spans) if self.generic else words
 
     def _settled(
-        self, word: Word, words: Sequence[Word], keywords: Sequence[Keyword], spans: Sequence[Span]
-    ) -> Word:
+        self, words: list[Word], keywords: Sequence[Keyword], spans: Sequence[Span]
+    ) -> list[Word]:
         """No example teaches what a word with several meanings means, so its neighbours say."""
-        meanings = word.meanings
-        if meanings[1:]:
-            others = {w.start: w.meanings[0] for w in words if not w.meanings[1:]}
-            others |= {span.start: span.dimension for span in spans if span.dimension}
-            meanings = tuple(self.homonyms.nearest(meanings, word.start, others))
-            # "Hired" is a date in "when was she hired", and else a condition.
-            when = any(keyword.tag == "cue.when" for keyword in keywords)
-            meanings = (
-                tuple(m for m in meanings if (self.kinds[m] == "condition") != when) or meanings
-            )
-        return Word(word.start, word.end, self.generic.get(meanings[0], word.tag), meanings)
+        # "Issued" names a date only in "when was it issued". Elsewhere it is idle, or a condition.
+        when = any(each.tag == "cue.when" for each in keywords)
+        idle = {(each.start, each.end) for each in keywords if each.tag == "link.verb"}
+        words = [each for each in words if when or (each.start, each.end) not in idle]
+        others = {each.start: each.meanings[0] for each in words if not each.meanings[1:]}
+        others |= {span.start: span.dimension for span in spans if span.dimension}
+        settled = []
+        for word in words:
+            meant = self.homonyms.nearest(word.meanings, word.start, others)
+            meant = [name for name in meant if (self.kinds[name] == "condition") != when] or meant
+            tag = self.generic.get(meant[0], word.tag)
+            settled.append(Word(word.start, word.end, tag, tuple(meant)))
+        return settled
 
     def tag(self, keyword: Keyword) -> str:
         return f"{keyword.group}.{self.like.get(keyword.name, keyword.name)}"

@@ -1,13 +1,59 @@
 """The asks of a domain with few examples: the scorer picks a kind, and a word of that kind the ask.
 
-So "which {noun} has the highest {figure}" is learned once, for every noun and figure.
+So "which {noun} has the highest {figure}" is learned once, on made-up words, for every noun and
+figure. All the domains with no examples share one set of weights, and a new word needs no training.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 
+from sqlalchemy import Column, Integer, MetaData, Table
+
+from assistant.engine.core.shipped import shipped
 from assistant.engine.domain.domain import Domain
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.readings import bare_name, is_about_data
+from assistant.engine.queries.declarations import Condition, Dimension, Fact, Field, Measure, Record
+
+_ROWS = Table("rows", MetaData(), _ANY := Column("any", Integer))
+_FACT = Fact("rows", _ROWS, {})
+# The templates are filled from it. The three real words are both terms and words that rank.
+STAND_IN = Domain(
+    name="any",
+    schema=None,
+    data=shipped("data") / "none",
+    dimensions=(
+        *(Dimension(name, _ANY) for name in ("zork", "zelt", "zumb", "zarn")),
+        Dimension("busiest", _ANY, exact=True),
+    ),
+    measures=(
+        *(Measure(name, "", _FACT, _ANY) for name in ("quab", "quog")),
+        *(Measure(name, "", _FACT, _ANY, of="quab") for name in ("dearest", "cheapest")),
+    ),
+    conditions=tuple(Condition(name, "", _FACT, lambda _: _ANY) for name in ("vond", "vusk")),
+    records=(
+        Record(
+            "zork",
+            "",
+            _FACT,
+            (
+                Field("zork", _ANY, dimension="zork"),
+                *(Field(name, _ANY, "number") for name in ("plix", "plon")),
+                Field("trem", _ANY),
+            ),
+        ),
+    ),
+)
+
+
+def as_trained(domain: Domain) -> Domain:
+    """The declarations that training reads."""
+    if not domain.has_few_examples:
+        return domain
+    if not any(domain.data.glob("examples/*.txt")):
+        return STAND_IN
+    parts = ("dimensions", "measures", "conditions", "records")
+    return replace(domain, **{n: (*getattr(domain, n), *getattr(STAND_IN, n)) for n in parts})  # type: ignore[arg-type]
 
 
 def ask_taught(ask: str, clause: Clause) -> str:

@@ -12,6 +12,7 @@ from assistant.engine.core.reply import Language
 from assistant.engine.core.wording import CJK, Wording, plural
 from assistant.engine.domain.domain import Domain
 from assistant.engine.mentions.scanner import plain_label
+from assistant.engine.planning.generic import STAND_IN
 
 _VARIABLE = re.compile(r"\b[MRFTDC]2?(?=s?\b)", re.ASCII)
 _SLOT = re.compile(r"\{([MRFTDC]2?)(s?)\}")
@@ -21,12 +22,15 @@ Line = tuple[int, str, str]
 
 def filled(lines: Iterable[Line], domain: Domain) -> Iterator[Line]:
     """A template is passed over if the domain has nothing to put in one of its places."""
-    random = Random(0)
+    random, generic = Random(0), domain.has_few_examples
+    domain = STAND_IN if generic else domain
     for number, header, line in lines:
+        if generic and "drop=D" in header:
+            continue  # Such a label names its dimension.
         words = Wording(domain.templates, _language(line))
         inside = " ".join(re.findall(r"\{[^}]*\}", line))
         variables = sorted(set(_VARIABLE.findall(f"{header} {inside}")))
-        for turn in range(_FILLINGS if variables and not domain.has_few_examples else 1):
+        for turn in range(_FILLINGS if variables and not generic else 1):
             if (names := _chosen(variables, domain, random)) is not None:
                 yield number + turn, _named(header, names), _worded(line, names, words)
 
@@ -68,7 +72,9 @@ def _named(text: str, names: dict[str, str]) -> str:
 def _worded(line: str, names: dict[str, str], words: Wording) -> str:
     def word(slot: re.Match[str]) -> str:
         label = plain_label(words.label(names[slot[1]].rpartition(".")[2]))
-        return plural(label) if slot[2] else label
+        label = plural(label) if slot[2] else label
+        # Two English words in a Chinese line must not run together.
+        return f" {label} " if words.language == "zh" and label.isascii() else label
 
     return re.sub(r"\{\w+:\w+\}", lambda found: _named(found[0], names), _SLOT.sub(word, line))
 

@@ -1,11 +1,15 @@
 """Turns labelled examples into the decisions that the scorer learns from."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from itertools import groupby, pairwise
 from random import Random
+from typing import TypeVar
+
+from rich.console import Console
+from rich.progress import track
 
 from assistant.engine.core.plan import DOCUMENTS
 from assistant.engine.core.wording import CJK
@@ -45,18 +49,19 @@ _JOINS = {
 _PAUSES = {False: (", ", ". ", "! ", ": "), True: ("，", "，", "。", "！")}
 # One line in this many is also joined to another, to teach where a second question starts.
 _JOINED = 8
+_Step = TypeVar("_Step")
 
 
 def train(domain: Domain, scanner: Scanner) -> Weights:
     examples = read_examples(domain)
-    parsed = [parse(example.text, scanner) for example in examples]
+    parsed = [parse(example.text, scanner) for example in _shown(examples, "Reading examples")]
     counts = Counter(
         word
         for example, (clause, _) in zip(examples, parsed, strict=True)
         for word in (_vocabulary(clause.items) if is_about_data(example.ask) else ())
     )
     asks, labels, mentions, names = (list[Row]() for _ in range(4))
-    for example, (clause, roles) in zip(examples, parsed, strict=True):
+    for example, (clause, roles) in zip(_shown(examples, "Describing them"), parsed, strict=True):
         # Set in place, since a copy would lose the keywords that have been found.
         vars(clause).update(counts=counts, rare=int(is_about_data(example.ask)))
         features = Features(clause)
@@ -67,7 +72,14 @@ def train(domain: Domain, scanner: Scanner) -> Weights:
         mentions += _mention_rows(example, clause, features, roles, uses, domain)
         names += _name_rows(clause.items, counts) if is_about_data(example.ask) else ()
     mentions += _joined_rows(examples, scanner, counts, domain)
-    return Weights(fit(asks), fit(labels), fit(mentions), fit(names), dict(counts))
+    one, two, three, four = map(fit, _shown([asks, labels, mentions, names], "Fitting"))
+    return Weights(one, two, three, four, dict(counts))
+
+
+def _shown(steps: Sequence[_Step], title: str) -> Iterable[_Step]:
+    """With a progress bar, if someone is watching."""
+    console = Console(stderr=True)
+    return track(steps, title, console=console, transient=True, disable=not console.is_terminal)
 
 
 def parse(text: str, scanner: Scanner) -> tuple[Clause, dict[int, str]]:

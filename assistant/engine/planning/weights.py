@@ -17,6 +17,7 @@ from assistant.engine.core.linear import Linear
 from assistant.engine.domain.domain import Domain
 from assistant.engine.mentions.scanner import Scanner, declared_words
 from assistant.engine.planning.examples import example_files
+from assistant.engine.planning.generic import as_trained
 from assistant.engine.planning.readings import Weights
 
 logger = logging.getLogger(__name__)
@@ -34,7 +35,8 @@ _MODELS = ("asks", "labels", "mentions", "names")
 
 
 def load_weights(domain: Domain, scanner: Scanner, cache: Path) -> Weights:
-    digest = sources_digest(domain)
+    taught = as_trained(domain)
+    digest = sources_digest(taught)
     cached = cache / "planners" / f"{domain.name}-{digest}.npz"
     # Domains with the same sources, such as two new ones, have the same weights.
     for path in (domain.data / FILE, *cached.parent.glob(f"*-{digest}.npz")):
@@ -43,7 +45,7 @@ def load_weights(domain: Domain, scanner: Scanner, cache: Path) -> Weights:
     logger.warning("Training the planner for %s. This happens once.", domain.name)
     from assistant.engine.planning.training import train  # It needs SciPy, which is slow to import.
 
-    weights = train(domain, scanner)
+    weights = train(taught, scanner if taught is domain else Scanner(taught))
     try:
         write(weights, cached, digest)
         older = sorted(

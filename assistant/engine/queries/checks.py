@@ -113,11 +113,11 @@ class _Checker(FigureChecker):
             )
         if not condition.grain and reach.isdisjoint({*self.by, *self.entities} - {*TIME_GRAINS}):
             names = (e.name for f in self.query.figures for e in inside(f) if e.kind == "measure")
-            facts, own = (
+            facts, key = (
                 [each.fact for each in domain.inputs(*names)],
                 domain.key_in(condition.fact),
             )
-            same = all(each is condition.fact or own in each.dimensions for each in facts)
+            same = all(each is condition.fact or key in each.dimensions for each in facts)
             need(
                 same and (facts or not self.by),
                 "{} applies only to {}",

@@ -123,6 +123,10 @@ class Scope:
         days = self.day_limits[days] if isinstance(days, str) else days
         return Period(start=self.today - timedelta(days), end=self.today - timedelta(1))
 
+    def has_come(self, day: Expression) -> Expression:
+        """For a condition `dated_by` this day: any day in a period, or else up to today."""
+        return day.is_not(None) if self.request.period else day <= self.today
+
     def known_days(self, place: Expression, period: Period) -> Expression:
         """How many of the days that a condition looks back over were imported for a row's place."""
         usual = literal(self.imported.get("", period.days))

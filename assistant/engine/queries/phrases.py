@@ -105,7 +105,7 @@ class Phrases(Describer):
         say, label = self.say, self.words.label
         match figure:
             case MeasureOf() | FieldOf():
-                return self.scoped(label(figure.name), figure)
+                return self.scoped(self._called(figure), figure)
             case Count():
                 text = say("operator.count", things=self.plural(figure.of), thing=label(figure.of))
                 return self.scoped(text, figure)
@@ -146,8 +146,15 @@ class Phrases(Describer):
             return self.say("figure.any", label=self.label(figure), value=value)
         own, general = f"figure.{figure.name}", "thing" if self.dimension_of(figure) else "any"
         template = own if self.words.has(own) else f"figure.{general}"
-        text = self.say(template, value=value, label=self.words.label(figure.name))
+        text = self.say(template, value=value, label=self._called(figure))
         return self.scoped(text, figure)
+
+    def _called(self, figure: MeasureOf | FieldOf) -> str:
+        """A mean says so where it shares its name with the field that it is a mean of."""
+        label = self.words.label(figure.name)
+        shared = isinstance(figure, MeasureOf) and self.domain.record_for(figure.name)
+        mean = shared and not type_of(figure, self.domain).adds
+        return self.say("operator.mean", of=label) if mean else label
 
     def stated(self, column: Column, key: Key, test: str = "", brief: bool = False) -> str:
         """A row's figure with its label. Unless it is `brief`, with what it is made of too."""

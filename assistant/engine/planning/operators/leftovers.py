@@ -1,6 +1,15 @@
 """Rejects a query that passes over a word which is never idle, whatever the scorer makes of it."""
 
-from assistant.engine.core.algebra import AnyOf, Compare, Figure, Holds, Query, Test
+from assistant.engine.core.algebra import (
+    AnyOf,
+    Compare,
+    FieldOf,
+    Figure,
+    Holds,
+    MeasureOf,
+    Query,
+    Test,
+)
 from assistant.engine.planning.operators.parts import Parts, need
 from assistant.engine.queries.outline import inside, rows_of, type_of
 
@@ -21,6 +30,13 @@ def check_leftovers(query: Query, parts: Parts) -> None:
     if "operator.mean" in said and kinds <= {"measure", "count"}:
         names = [each.name for each in figures if each.kind == "measure"]
         need(any(parts.combined(name) != "sum" for name in names))
+
+    # Nor is "the total price" a list of prices, or their mean.
+    words = {at for word in clause.words for at in range(word.start, word.end)}
+    total = any(k.tag == "link.total" and k.start not in words for k in clause.keywords)
+    if total and domain.has_few_examples and kinds <= {"measure", "field"} and not sides:
+        named = [each.name for each in query.figures if isinstance(each, MeasureOf | FieldOf)]
+        need(all(name in domain.measure and parts.combined(name) != "mean" for name in named))
 
     held = [test for test in tests if isinstance(test, Holds)]
     need(not any(test.but(negated=not test.negated) in held for test in held))

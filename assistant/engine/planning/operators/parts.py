@@ -82,7 +82,7 @@ class Parts:
         return FieldOf(record=fitting.name, name=field)
 
     def _is_of_single_rows(self, measure: str, key: str, query: Query) -> bool:
-        """True of "visits with a fee over 50" and "the largest fee", and not of "fees by doctor"."""
+        """True of "visits with a fee over 50" and "the largest fee", not of "fees by doctor"."""
         reading, domain = self.reading, self.domain
         nouns = {domain.key_of(name) for word in reading.clause.words for name in word.meanings}
         tested = key in nouns and measure in reading.names("tested", "above", "below")
