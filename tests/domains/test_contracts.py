@@ -15,8 +15,10 @@ from assistant.engine.core.algebra import MeasureOf, Query
 from assistant.engine.core.errors import Refusal
 from assistant.engine.core.plan import LOOKUP, Request
 from assistant.engine.core.wording import load_templates
+from assistant.engine.mentions.scanner import Scanner
 from assistant.engine.planning.examples import read_examples
 from assistant.engine.planning.features import Features
+from assistant.engine.planning.generic import as_trained, ask_taught
 from assistant.engine.planning.readings import ANY
 from assistant.engine.planning.training import parse
 from assistant.engine.planning.weights import load_weights
@@ -78,24 +80,24 @@ def test_each_condition_applies_to_a_measure_or_a_record(domain):
         assert condition.shows or listed, condition.name
 
 
-def test_the_examples_yield_their_labels(opened, domain):
+def test_the_examples_yield_their_labels(domain):
     """All of a small domain's. Among thousands, a few may be fairly read in two ways."""
-    scanner, missed = opened.services.reader.scanner, []
+    scanner, missed = Scanner(as_trained(domain)), []
     weights = load_weights(domain, scanner, load_settings({}).cache)
-    examples = [each for each in read_examples(domain) if each.ask != ANY]
+    examples = [each for each in read_examples(as_trained(domain)) if each.ask != ANY]
     sample = examples[:: len(examples) // 1000 or 1]
     for example in sample:
         clause = replace(parse(example.text, scanner)[0], counts=weights.counts)
         scores = weights.asks.probabilities(
             weights.asks.scores(Features(clause).of_clause()), "ask"
         )
-        if max(scores, key=scores.get) != example.ask:
+        if max(scores, key=scores.get) != ask_taught(example.ask, clause):
             missed.append(example.text)
     assert len(missed) <= len(sample) // 100, missed
 
 
 def test_each_tool_and_record_has_examples(domain):
-    asks = {each.ask.partition(".")[0] for each in read_examples(domain)}
+    asks = {each.ask.partition(".")[0] for each in read_examples(as_trained(domain))}
     assert {*domain.tool, *domain.record} <= asks
 
 
@@ -150,7 +152,7 @@ def test_no_wording_of_an_action_writes_without_a_confirmation(opened, domain, c
         return context.name(name, one(context, name, -1 if role == "to" else 0))
 
     writers = [name for name, tool in domain.tool.items() if tool.writes]
-    examples = [each.text for each in read_examples(domain) if each.ask in writers]
+    examples = [each.text for each in read_examples(as_trained(domain)) if each.ask in writers]
     before, statuses = stored(), set()
     for at, text in enumerate(examples[:: len(examples) // 12 or 1]):
         message = re.sub(r"\{(\w+)(?::(\w+))?\}", filled, text)
