@@ -127,15 +127,15 @@ def test_a_download_has_every_row_and_only_its_owner_gets_it_or_the_thread(shop,
 
 
 def test_an_order_goes_from_staff_to_a_manager_and_on_to_paper(shop, visit):
-    clerk, manager = visit(shop, "staff"), visit(shop)
+    clerk = visit(shop, "staff")
     clerk.ask("Order 48 Lychee Soda for Suzhou")
     assert "request 1" in clerk.answer_to(clerk.button("Send for approval").click)
-    manager.page.reload()
+    manager = visit(shop)
     manager.tab("Approvals (1)")
     manager.button("Approve").dblclick()
     manager.page.get_by_role("tab", name="Approvals", exact=True).wait_for()
     assert figure(shop, "SELECT sum(quantity) FROM ledger WHERE approved_by IS NOT NULL") == 48
-    assert f"approved by {manager.name}" in clerk.ask("my requests")
+    assert f"approved by {manager.name}" in clerk.ask("Was request 1 approved?")
 
     number = figure(shop, "SELECT reference FROM ledger WHERE approved_by IS NOT NULL")
     clerk.ask(f"Print {number}")

@@ -35,6 +35,10 @@ def call_of(
         request = earlier
         kept = Query(include=earlier.include, exclude=earlier.exclude, roles=earlier.roles)
         start = with_named(kept, reading, domain)
+    if "follow" in reading.labels and not clause.of_kind("thing", "ordinal"):
+        # "Print that order" means the one that the last reply showed or made.
+        shown = (n for n in shape.needs if focus.keys.get(n) and domain.dimension[n].exact)
+        start = start.but(include={n: tuple(focus.keys[n]) for n in shown} | start.include)
     same_tool = focus.request is not None and focus.request.tool == name
     kept_days = request.period or (start.period if same_tool else None)
     request = request.but(
