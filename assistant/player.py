@@ -69,7 +69,7 @@ class Player:
 
     def _turn(self, line: Line, thread: str) -> Played:
         self.faults.arm(line.fault)
-        turn = self.runner.new_turn(user=thread)
+        turn = self.runner.new_turn(user=f"demo-{thread[:8]}")
         if line.timeout:
             turn.deadline = Deadline(line.timeout)
         exchange = self.runner.run(line.say, thread, turn)

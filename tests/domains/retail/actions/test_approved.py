@@ -5,6 +5,7 @@ from contextlib import closing
 from threading import Barrier
 
 import pytest
+from sqlalchemy import Engine, event
 
 from assistant.engine.core.errors import Refusal
 from assistant.engine.storage.database import Database
@@ -57,3 +58,19 @@ def test_two_waiting_orders_get_a_number_each(store):
     numbers = [store.send("create_order", 12, product="TEA", location=each) for each in "AB"]
     made = [store.approvals("bo").decide(each, "approve").keys["order"] for each in numbers[::-1]]
     assert made == [["APO-1001"], ["APO-1002"]]
+
+
+def test_a_fault_before_the_decision_is_saved_takes_the_change_back(store):
+    number, before = store.send("create_transfer", 10, "AB", product="TEA"), store.everything()
+
+    def fail(_connection, _cursor, sql, *_):
+        if sql.startswith("UPDATE approvals"):
+            raise SystemExit
+
+    event.listen(Engine, "before_cursor_execute", fail)
+    try:
+        with pytest.raises(SystemExit):
+            store.approvals("bo").decide(number, "approve")
+    finally:
+        event.remove(Engine, "before_cursor_execute", fail)
+    assert (store.everything(), store.approvals("bo").waiting()) == (before, 1)
