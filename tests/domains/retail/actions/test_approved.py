@@ -65,11 +65,11 @@ def test_a_fault_before_the_decision_is_saved_takes_the_change_back(store):
 
     def fail(_connection, _cursor, sql, *_):
         if sql.startswith("UPDATE approvals"):
-            raise SystemExit
+            raise ZeroDivisionError
 
     event.listen(Engine, "before_cursor_execute", fail)
     try:
-        with pytest.raises(SystemExit):
+        with pytest.raises(ZeroDivisionError):
             store.approvals("bo").decide(number, "approve")
     finally:
         event.remove(Engine, "before_cursor_execute", fail)
