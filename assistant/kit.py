@@ -5,7 +5,7 @@ A domain that takes nothing from `assistant.engine` is safe from changes inside 
 
 from assistant.engine.core.errors import InvalidPlan, Refusal
 from assistant.engine.core.forms import Form
-from assistant.engine.core.plan import Request
+from assistant.engine.core.plan import MAX_LINES, Request
 from assistant.engine.core.reply import Table as ResultTable
 from assistant.engine.core.result import Chart, Result
 from assistant.engine.core.shipped import shipped
@@ -35,6 +35,7 @@ from assistant.engine.storage.columns import MONEY_PLACES, AnyText, Money, day_o
 from assistant.engine.storage.schema import Schema
 
 __all__ = [
+    "MAX_LINES",
     "MONEY_PLACES",
     "AnyText",
     "Batch",

@@ -107,7 +107,8 @@ def left_behind(state: State, plan: Plan, proposal: Proposal | None, words: Word
     pending = state.get("pending_action")
     if not pending or plan.steps in (each.steps for each in (_plan(Command()), SEND, REPEAT)):
         return ""
-    edited = proposal and proposal.request.tool == pending["request"]["tool"]
+    draft = proposal.request if proposal else plan.question and plan.question.draft
+    edited = draft and draft.tool == pending["request"]["tool"]
     dropped = "" if edited or DROP.steps[0] in plan.steps else words.say("action.dropped")
     return state.get("settled") or dropped
 

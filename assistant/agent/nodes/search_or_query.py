@@ -10,6 +10,7 @@ from assistant.agent.nodes.faults import fault_of, recover
 from assistant.agent.services import Services
 from assistant.agent.state import Fault, State
 from assistant.agent.writes import REPEAT, plan_by_code
+from assistant.engine.chat_model.lines import is_long_list
 from assistant.engine.core.plan import DOCUMENTS, REMEMBER, SAY, Plan, Request
 from assistant.engine.core.reply import Language
 from assistant.engine.core.turn import Turn
@@ -52,6 +53,8 @@ def route_steps(state: State) -> str | list[Send]:
 
 def _plan(planner: Planner, state: State, services: Services, turn: Turn) -> State:
     conversation = _conversation(state, services)
+    if services.standby and is_long_list(conversation):
+        planner = services.standby  # A model would have to copy it out, and might slip.
     # Code decides whether a write is confirmed or approved. No planner can ask for that step.
     if not (plan := plan_by_code(state, services, turn)):
         plan = turn.deadline.run(lambda: planner.plan(conversation, turn))

@@ -8,6 +8,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMe
 from assistant.engine.chat_model.calls import call_id
 from assistant.engine.chat_model.context import Block, Item, Keep, clipped, compact
 from assistant.engine.chat_model.grounding import ALL_ROWS
+from assistant.engine.chat_model.lines import in_brief
 from assistant.engine.chat_model.toolbox import Toolbox
 from assistant.engine.core.plan import DOCUMENTS, LOOKUP, OWN_TOOL, QUERY, Json, Plan, Request, Step
 from assistant.engine.domain.naming import Naming
@@ -155,7 +156,7 @@ class Briefing:
         if isinstance(step, Request) and step.tool in (QUERY, LOOKUP):
             step = as_query(step, self.naming.domain)
         elif isinstance(step, Request):
-            step = step.but(text=clipped(step.text, _QUESTION_TOKENS))
+            step = in_brief(step).but(text=clipped(step.text, _QUESTION_TOKENS))
         long = {name: (ALL_ROWS,) for name, keys in step.include.items() if len(keys) > _MOST_KEYS}
         return self.toolbox.call(step.but(include=step.include | long))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from assistant.engine.chat_model.asking import about_missing, about_name
+from assistant.engine.chat_model.lines import check_not_an_amendment, with_earlier_lines
 from assistant.engine.chat_model.toolbox import ASK
 from assistant.engine.core.algebra import Change, Query, parts
 from assistant.engine.core.errors import InvalidPlan
@@ -59,10 +60,12 @@ class Grounding:
             self._check_choices(used)
         except UnclearName as unclear:
             return Plan(question=about_name(unclear, self.conversation.message, self.naming))
+        steps = tuple(with_earlier_lines(step, self.conversation, domain) for step in steps)
         requests = [step for step in steps if isinstance(step, Request)]
         for request in requests:
             validate(request, domain)
             self._check_memory(request)
+            check_not_an_amendment(request, self.conversation, domain, self.reader)
         self._remind_of_dropped(steps, used)
         for request in requests:
             if request.after is None and (missing := missing_parts(request, domain)):

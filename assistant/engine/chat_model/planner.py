@@ -45,6 +45,9 @@ class ModelPlanner:
         if not (focus.question or focus.suggestion) and self._reader.agrees(conversation.message):
             # A yes with nothing to confirm must not make a model repeat the last change.
             return Plan(steps=(Request(tool=SAY, text="nothing_pending"),))
+        asked = focus.question
+        if asked and conversation.message in asked.options[: len(asked.readings)]:
+            return Plan(steps=(asked.readings[asked.options.index(conversation.message)],))
         naming = Naming(self._domain, conversation.catalogue, conversation.words)
         briefing = Briefing(conversation, naming, self._toolbox)
         notes = self._memories.bearing(conversation.memories, conversation.message)

@@ -86,7 +86,7 @@ class Toolbox:
 
     def _task_schema(self) -> Json:
         properties: Json = {"name": {"type": "string", "enum": [*self.tasks]}}
-        own = {each.name for tool in self._domain.tools for each in tool.parameters}
+        own = {"lines", *(each.name for tool in self._domain.tools for each in tool.parameters)}
         for name in self.tasks:
             for part, schema in _parameters(self._tools[name])[0].items():
                 kept = {k: v for k, v in schema.items() if k != "description" or part in own}

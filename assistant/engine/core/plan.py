@@ -1,16 +1,19 @@
 """The typed plan that both planners write and that code runs."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from assistant.engine.core.algebra import Query
+from assistant.engine.core.algebra import Keys, Query
+from assistant.engine.core.errors import InvalidPlan
 from assistant.engine.core.values import Comparison, Period, Value
 
 Json = dict[str, Any]
 MAX_STEPS = 3
+# Of one proposal.
+MAX_LINES = 2000
 
 # The engine's own tools. A domain adds more under other names.
 QUERY = "query"
@@ -68,12 +71,71 @@ class Request(Value):
     count: bool = False
     quantity: float | None = Field(default=None, allow_inf_nan=False)
     unit: str | None = None
+    # The quantity is added to the one on record, and does not replace it. It may be negative.
+    adds: bool = False
     text: str = ""
+    # Several calls that stand or fall together. Each holds only what the request itself does not.
+    lines: tuple["Request", ...] = ()
     # What an own tool is called with.
     arguments: Json = Field(default_factory=dict)
     # Narrow this step to the things in the rows of an earlier step, given by its index.
     after: int | None = Field(default=None, ge=0)
 
+    def each(self) -> list["Request"]:
+        """One whole request for each line. A request with no lines is its own."""
+        shared = self.but(lines=())
+        return [shared.overlaid(line) for line in self.lines] or [self]
+
+    def overlaid(self, other: "Request") -> "Request":
+        """With the parts that the other request gives in place of its own."""
+        given = {name: held for name, held in vars(other).items() if held != _BLANK[name]}
+        if other.quantity is not None:
+            given |= {"unit": other.unit, "adds": other.adds}
+        things = {"include": self.include | other.include, "roles": self.roles | other.roles}
+        return self.but(**given | things)
+
+    def narrowed(self, include: Keys, exclude: Keys, roles: dict[str, str]) -> "Request":
+        """Filters on what the lines hold pick among them. Any other is for them all."""
+        own = {name for line in self.lines for name in (*line.include, *line.roles)}
+        wanted = include | {role: (key,) for role, key in roles.items()}
+        shared = self.but(
+            include=self.include | {n: keys for n, keys in include.items() if n not in own},
+            roles=self.roles | {n: key for n, key in roles.items() if n not in own},
+        )
+
+        def fits(line: Request) -> bool:
+            held = line.include | {role: (key,) for role, key in line.roles.items()}
+            barred = {key for keys in exclude.values() for key in keys}
+            named = all({*held.get(n, ())} & {*keys} for n, keys in wanted.items() if n in own)
+            return named and barred.isdisjoint(key for keys in held.values() for key in keys)
+
+        lines = [*filter(fits, shared.each())]
+        if not lines or (exclude and len(lines) == len(self.lines)):
+            raise InvalidPlan("the filters do not pick among the lines")
+        return Request.of(lines)
+
+    @staticmethod
+    def of(lines: Sequence["Request"]) -> "Request":
+        """The inverse of `each`. What all the lines share is kept once, for follow-ups to use."""
+        first, *others = lines
+        if not others:
+            return first
+        shared = {
+            part: {n: k for n, k in held.items() if all(vars(o)[part].get(n) == k for o in others)}
+            for part, held in vars(first).items()
+            if isinstance(held, dict)
+        }
+        text = first.text if all(each.text == first.text for each in others) else ""
+
+        def own(line: Request) -> Request:
+            has = vars(line)
+            rest = {p: {n: k for n, k in has[p].items() if n not in shared[p]} for p in shared}
+            return line.but(**rest, text="" if text else line.text)
+
+        return Request(tool=first.tool).but(**shared, text=text, lines=tuple(map(own, lines)))
+
+
+_BLANK = vars(Request(tool=""))
 
 # A stored step is read as a query if it can be. A flat request has parts that a query lacks.
 Step = Annotated[Query | Request, Field(union_mode="left_to_right")]

@@ -46,6 +46,8 @@ class Result(Value):
     # Figures from the data that help to apply what is quoted.
     beside: str = ""
     options: list[str] = Field(default_factory=list)
+    # The step behind each option, when a tool asks which of several records is meant.
+    readings: list[Step] = Field(default_factory=list)
     # Advice that the next message can take up with "move it" or "order that".
     suggestion: Step | None = None
     # From a writing tool: the JSON that its `apply` gets once the user has confirmed.

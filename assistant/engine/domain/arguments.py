@@ -38,6 +38,9 @@ from assistant.engine.queries.declarations import TIME_GRAINS
 
 # Fixed replies that tell of a proposal, which only code knows about.
 CODE_ONLY = ("dropped", "nothing_pending")
+# As a line: all those of the proposal or the advice that came last.
+EARLIER_LINES = "@lines"
+_LINES = f"Each {{}}=key;quantity=2, or {EARLIER_LINES} for all earlier ones. 0 drops one"
 _FIGURES = (
     "The one asked for first, or none to list by. A measure, record.field, a - b, a / b, "
     "count(dimension), share(a,dimension), "
@@ -71,10 +74,23 @@ class Arguments(BaseModel):
             parts["arguments"] = {
                 p.name: given.pop(p.name) for p in tool.parameters if p.name in given
             }
+        parts["lines"] = [self._line(each, domain) for each in given.pop("lines", ())]
         if language := given.pop("language", None):
             parts |= {"fields": ["language"], "text": language}
         parts |= {"group_by": given.pop("by", ()), "record": given.pop("kind", None)}
         return Request.model_validate({**given, **parts, "tool": type(self).__name__})
+
+    def _line(self, text: str, domain: Domain) -> Step:
+        if text.strip() == EARLIER_LINES:
+            return Request(tool=type(self).__name__, text=EARLIER_LINES)
+        given: Json = {"filters": []}
+        for part in filter(None, map(str.strip, text.split(";"))):
+            name, _, value = map(str.strip, part.partition("="))
+            if name in type(self).model_fields.keys() - {"filters", "lines"}:
+                given[name] = value
+            else:
+                given["filters"].append(part)
+        return step_from(type(self), given, domain)
 
 
 class QueryArguments(Arguments):
@@ -184,6 +200,7 @@ def arguments_of(step: Step) -> Json:
     if isinstance(step, Request):
         given["by"] = given.pop("group_by", None)
         given |= given.pop("arguments", {}) if step.tool != OWN_TOOL else {}
+        given["lines"] = [*map(_written_line, step.lines)]
         return {name: value for name, value in given.items() if value not in (None, [])}
     given |= {"figures": [*map(written, step.figures)], "where": [*map(written, step.where)]}
     if rank := step.rank:
@@ -191,6 +208,13 @@ def arguments_of(step: Step) -> Json:
         given |= {"order": rank.direction, "rank": None if first else written(rank.figure)}
         given |= {"limit": rank.n, "skip": rank.skip or None, "within": [*rank.within]}
     return {name: value for name, value in given.items() if value not in (None, [])}
+
+
+def _written_line(line: Request) -> str:
+    if line.text == EARLIER_LINES:
+        return EARLIER_LINES
+    given = arguments_of(line.but(text=""))
+    return ";".join([*given.pop("filters", ()), *(f"{k}={v}" for k, v in given.items())])
 
 
 def _scope(given: Json, domain: Domain) -> Json:
@@ -236,6 +260,9 @@ def _declared(tool: Tool, domain: Domain) -> type[Arguments]:
         field = shared.get(name) or Request.model_fields[name]
         about = "YYYY-MM-DD..YYYY-MM-DD" if name == "period" else ""
         fields[name] = (field.annotation, Field(default=field.default, description=about or None))
+    if "lines" in fields:
+        about = _LINES.format(domain.dimensions[0].name)
+        fields["lines"] = (list[str], Field(default=[], description=about))
     return arguments_model(tool.name, tool.description, **fields)
 
 

@@ -40,7 +40,7 @@ _PLACEHOLDERS = ("thing", "period", "threshold", "limit", "quantity", "number", 
 _OWN_TOOLS = (plan.QUERY, plan.LOOKUP, plan.DOCUMENTS, plan.SAY, plan.CONFIRM)
 _OWN_ASKS = (*_OWN_TOOLS, plan.REMEMBER, plan.RECALL, plan.FORGET, "same")
 RESERVED_NAMES = (*_PLACEHOLDERS, *_OWN_ASKS, "nth", "row", "none", "count", "total", "from", "to")
-_TAKES = ("quantity", "limit", "group_by", "order", "text")
+_TAKES = ("quantity", "adds", "lines", "limit", "group_by", "order", "text")
 _VALUE = re.compile(r"\{(\w+)\}|\[(\w+):[^|\]]*\|")
 
 

@@ -60,7 +60,7 @@ class Tool:
     filters: tuple[str, ...] = ()
     # Role to dimension, as in {"from": "location", "to": "location"}.
     roles: Mapping[str, str] = field(default_factory=dict)
-    # Other parts that it reads: "quantity", "limit", "group_by", "order" or "text".
+    # Other parts that it reads: quantity, adds, lines, limit, group_by, order or text.
     takes: tuple[str, ...] = ()
     # Which way its period looks, so that "Friday" and "March" get the right date. None: no period.
     period: Literal["past", "future"] | None = None
@@ -69,6 +69,13 @@ class Tool:
     # Makes it a writing tool. `run` then only previews, and returns a result with a `change`.
     # `apply` gets that change inside the write's transaction, and must check it again.
     apply: Callable[[dict[str, Any], ToolContext], Result] | None = None
+    # The tool whose records this one changes, so that "make it 12" after a yes makes no second one.
+    amends: str = ""
+
+    @property
+    def keeps_zero(self) -> bool:
+        """A count of 0 says something. An order for 0 is no line."""
+        return self.amount not in (None, "change") or not self.needs
 
     # Its own named values, which it finds in the request's `arguments`.
     parameters: tuple[Parameter, ...] = ()

@@ -91,6 +91,10 @@ def validate(request: Step, domain: Domain) -> None:
         check_query(request, domain)
         return
     shape = shape_of(request, domain)
+    for line in request.lines if "lines" in shape.takes else ():
+        if line.lines or line.tool != request.tool:
+            raise InvalidPlan("a line is one call of the same tool")
+        validate(line, domain)
     _require("filter", [*request.include, *request.exclude], shape.filters)
     _require("group_by", request.group_by, shape.groups)
     _require("role", request.roles, shape.roles)
@@ -125,6 +129,8 @@ def missing_parts(request: Step, domain: Domain) -> list[str]:
     """What the tool needs and the request lacks, which the user is then asked for."""
     if isinstance(request, Query):
         return []
+    if request.lines:
+        return [*dict.fromkeys(p for each in request.each() for p in missing_parts(each, domain))]
     single = {name for name, keys in request.include.items() if len(keys) == 1}
     given = {*single, *request.roles, *(["quantity"] if request.quantity is not None else [])}
     return [part for part in shape_of(request, domain).needs if part not in given]

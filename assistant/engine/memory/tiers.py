@@ -19,7 +19,6 @@ from assistant.engine.core.plan import (
     Json,
     Plan,
     Question,
-    Request,
     Step,
 )
 from assistant.engine.core.reply import MAX_TABLE_ROWS
@@ -70,6 +69,8 @@ class Focus(Value):
     question: Question | None = None
     # Since `request`, the user has moved on in a message that was not understood.
     missed: bool = False
+    # `request` was a proposal, and has been confirmed.
+    made: bool = False
 
     def after(self, plan: Plan, steps: Sequence[Done]) -> "Focus":
         """Small talk and questions back leave the subject as it was."""
@@ -83,12 +84,16 @@ class Focus(Value):
             return before.but(missed=self.request.tool != DOCUMENTS)
         keys = {name: found[:MAX_TABLE_ROWS] for name, found in result.keys.items()}
         if request.tool == CONFIRM:
-            return Focus(request=self.request, keys=keys)
+            return Focus(request=self.request, keys=keys, made=result.status == "answered")
         name = _record_of(request)
         record = request.include.get(name)
         if record and self.request and self.request.include.get(name) == record:
             keys = self.keys | keys  # One more field of the same record.
-        return Focus(request=request.but(after=None), keys=keys, suggestion=result.suggestion)
+        focus = Focus(request=request.but(after=None), keys=keys, suggestion=result.suggestion)
+        if result.readings:
+            options, readings = tuple(result.options), tuple(result.readings)
+            return focus.but(question=Question(text="", options=options, readings=readings))
+        return focus
 
 
 def _record_of(step: Step) -> str:
@@ -167,4 +172,6 @@ def _summarise_again(summary: Summary, chars: int, describe: Callable[[Step], st
 def _in_brief(request: Step) -> Step:
     few = {name: keys for name, keys in request.include.items() if len(keys) <= _KEYS_IN_BRIEF}
     brief = request.but(include=few, exclude={})
-    return brief.but(text=brief.text[:80]) if isinstance(brief, Request) else brief
+    if isinstance(brief, Query):
+        return brief
+    return brief.but(text=brief.text[:80], lines=brief.lines[:_KEYS_IN_BRIEF])

@@ -50,7 +50,17 @@ class Reader:
     def read(
         self, message: str, today: date, taught: Mapping[str, Entity] | None = None
     ) -> list[Span]:
-        """`taught` holds this user's own names for things."""
+        """`taught` holds this user's own names for things. A list is read row by row."""
+        rows, spans, at = message.splitlines(), list[Span](), 0
+        if sum(any(map(str.isdigit, row)) for row in rows) < 2:
+            return self._read(message, today, taught)
+        for row in filter(str.strip, rows):
+            found = self._read(row, today, taught)
+            spans += (span.but(start=span.start + at, end=span.end + at) for span in found)
+            at += len(self.scanner.lexicon.tokenise(row))
+        return spans
+
+    def _read(self, message: str, today: date, taught: Mapping[str, Entity] | None) -> list[Span]:
         loaded, tokenise = self.names.refresh(), self.scanner.lexicon.tokenise
         tokens = self.tokens(message)
         own = {

@@ -9,7 +9,9 @@ from functools import lru_cache
 _DIGITS = dict(zip("零一二三四五六七八九〇两俩仨", [*range(10), 0, 2, 2, 3], strict=True))
 _SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10_000}
 _NUMERAL = "[一二三四五六七八九两俩仨十][零〇一二三四五六七八九两十百千万]*"
-_ARABIC = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,30})(?:\.\d+)?(?:[万千]|[kK](?![A-Za-z]))?"
+# The comma of "A121,149" ends a code.
+_GROUPED = r"(?<![A-Za-z])\d{1,3}(?:,\d{3})+(?!\d)"
+_ARABIC = rf"(?:{_GROUPED}|\d{{1,30}})(?:\.\d+)?(?:[万千]|[kK](?![A-Za-z]))?"
 _WORD = r"[A-Za-zÀ-ɏ]+(?:['’][A-Za-z]{1,2}\b)?"
 # Inside a compound, so that "year-to-date" and "year to date" are one.
 _HYPHEN = re.compile(r"(?<=[A-Za-z])-(?=[A-Za-z])")
@@ -44,7 +46,7 @@ class Token:
     text: str
     # What names and word lists are matched on: `text` without a plural ending.
     stem: str
-    # The space or the hyphen that stood before it.
+    # The space, the line break or the hyphen that stood before it.
     gap: str = ""
     value: float | None = None
 
@@ -85,12 +87,15 @@ class Tokeniser:
         """With `masks`, a placeholder such as {product} stays one token."""
         text = _METRES.sub(_as_decimal, unicodedata.normalize("NFKC", text))
         text = _YUAN.sub(_as_yuan, text)
+        text = "\n".join(filter(None, map(str.strip, text.splitlines())))
         tokens: list[Token] = []
         for found in self._pattern.finditer(_HYPHEN.sub(" ", text)):
             raw, before = found[0], text[found.start() - 1 : found.start()]
             gap = (
                 "-"
                 if before == "-" and _HYPHEN.match(text, found.start() - 1)
+                else before
+                if before == "\n"
                 else " " * before.isspace()
             )
             if found["mask"] and masks:
@@ -138,8 +143,8 @@ def stem(word: str) -> str:
     return word
 
 
-def as_typed(tokens: Iterable[Token]) -> str:
-    return "".join(token.gap + token.raw for token in tokens).strip(" -")
+def as_typed(tokens: Iterable[Token], line_break: str = " ") -> str:
+    return "".join(t.gap + t.raw for t in tokens).strip(" -\n").replace("\n", line_break)
 
 
 def stretch_around(tokens: Sequence[Token], at: int) -> range:

@@ -14,6 +14,7 @@ from assistant.engine.mentions.spans import Span
 from assistant.engine.planning.choices import fits_amount, with_choices
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.dating import Days, dates_of
+from assistant.engine.planning.items import direction
 from assistant.engine.planning.readings import NONE, SAME, Reading
 from assistant.engine.planning.subjects import narrowing, with_named
 
@@ -35,9 +36,17 @@ def call_of(
         request = earlier
         kept = Query(include=earlier.include, exclude=earlier.exclude, roles=earlier.roles)
         start = with_named(kept, reading, domain)
+        if earlier.lines:
+            request, start = _with_lines_picked(earlier, start)
+    # "Change that order to 120" is never a new order.
+    proposed = earlier and not (focus.made and earlier == focus.request)
+    amendable = any(each.amends == name for each in domain.tools)
+    _need(proposed or not (amendable and clause.has("edit.amend")))
     if "follow" in reading.labels and not clause.of_kind("thing", "ordinal"):
         # "Print that order" means the one that the last reply showed or made.
-        shown = (n for n in shape.needs if focus.keys.get(n) and domain.dimension[n].exact)
+        made = (n for n in shape.filters if focus.made and len(focus.keys.get(n, ())) == 1)
+        able = {*shape.needs, *made}
+        shown = (n for n in able if focus.keys.get(n) and domain.dimension[n].exact)
         start = start.but(include={n: tuple(focus.keys[n]) for n in shown} | start.include)
     same_tool = focus.request is not None and focus.request.tool == name
     kept_days = request.period or (start.period if same_tool else None)
@@ -50,6 +59,8 @@ def call_of(
     _need(fits_amount(tool, request.quantity, clause, domain))
     if tool.amount and isinstance(day := dates_of(reading, None, today, False).period, Period):
         _need(day.start <= today)  # Nothing can be set from a later day.
+    request = _with_direction(request, reading) if "adds" in shape.takes else request
+    _need(not (request.lines and request.quantity))
     request = _with_rows(request, reading, shape)
     request = _with_roles_filled(request, shape, naming)
     validate(request, domain)
@@ -76,9 +87,16 @@ def _call_amended(name: str, shape: Shape, reading: Reading, focus: Focus) -> Re
     for call in (focus.request if follows else None, focus.suggestion):
         if not isinstance(call, Request) or call.tool != name or call == Request(tool=name):
             continue
-        if same or all(keys == call.include.get(main) for keys in named):
+        held = [each.include.get(main) for each in call.each()]
+        if same or all(keys in held for keys in named):
             return call
     return None
+
+
+def _with_lines_picked(call: Request, start: Query) -> tuple[Request, Query]:
+    """Where the lines differ, a name picks among them: "only those for Wuxi"."""
+    picked = call.narrowed(start.include, start.exclude, start.roles)
+    return picked, Query(include=picked.include, roles=picked.roles)
 
 
 def _period(reading: Reading, kept: Days, shape: Shape, today: date) -> Period | None:
@@ -121,6 +139,14 @@ def _with_quantity(request: Request, reading: Reading, is_money: bool) -> Reques
         _need(is_money or span.unit != "money")
         unit = span.unit if span.unit in reading.clause.scanner.lexicon.own_units else None
         request = request.but(quantity=span.value, unit=unit)
+    return request
+
+
+def _with_direction(request: Request, reading: Reading) -> Request:
+    """A tool that takes `adds` is given "10 fewer" as -10, and "a week later" as 1 week."""
+    for span in [*reading.having("number", "quantity"), *reading.clause.of_kind("threshold")]:
+        sign = direction(span, reading.clause)
+        request = request.but(quantity=(sign or 1) * (span.value or 0), adds=bool(sign))
     return request
 
 

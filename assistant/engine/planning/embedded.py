@@ -10,6 +10,7 @@ from assistant.engine.core.algebra import Query
 from assistant.engine.core.plan import (
     DOCUMENTS,
     MAX_STEPS,
+    QUERY,
     REMEMBER,
     SAY,
     Plan,
@@ -28,6 +29,8 @@ from assistant.engine.planning.candidates import Candidate, Ranker
 from assistant.engine.planning.choices import gives_choice
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.confidence import Confidence
+from assistant.engine.planning.edits import edited
+from assistant.engine.planning.lists import listing_of
 from assistant.engine.planning.planner import Conversation
 from assistant.engine.planning.readings import NONE, REMARK, SAME, Weights, is_about_data
 from assistant.engine.planning.references import earlier_question, with_sibling
@@ -86,6 +89,8 @@ class _Planning:
 
     def plan(self, message: Clause, focus: Focus, ask: str = "") -> Plan:
         """`ask` overrules the scorer's."""
+        if ask in ("", SAME) and (by_lines := self._by_lines(message, focus)):
+            return by_lines
         if earlier := earlier_question(message, self.conversation):
             message = message.with_spans([span for span in message.spans if span.kind != "ordinal"])
             if not message.spans:
@@ -126,12 +131,29 @@ class _Planning:
 
         return what_if(message, focus, self.naming, asks, plan)
 
+    def _by_lines(self, message: Clause, focus: Focus) -> Plan | None:
+        """The plan for an edit of a proposal's lines, or for a change with several."""
+
+        def ask_of(clause: Clause) -> str:
+            asks = Ranker(clause, self.planner.weights, self.planner.domain).asks
+            return max(asks, key=asks.__getitem__)
+
+        listing = listing_of(message)
+        frame = listing.frame if listing else message
+        if (edit := edited(message, focus, self.naming, lambda: ask_of(frame))) or not listing:
+            return edit
+        # A list is a new request, whatever proposal came before it.
+        focus = focus if focus.request and focus.request.tool == QUERY else Focus()
+        _, ranking = self._ranked(frame, message, focus, "", MAX_STEPS)
+        framed = self._decided(ranking[0], focus)
+        return None if ranking[1:] else listing.plan(framed, self.naming, ask_of)
+
     def answering(self, question: Question, answer: Clause) -> Plan | None:
         """The plan that a short answer to our question completes. Any other message drops it."""
         reader = self.planner.reader
         if question.readings:
             at = short_answers.place_chosen(question, answer, reader)
-            return None if at is None else Plan(steps=(question.readings[at],))
+            return None if at is None else questions.completed(question.readings[at], self.naming)
         if not short_answers.is_short_answer(answer, question, reader):
             return None
         keys = short_answers.chosen(question, answer, reader)

@@ -10,6 +10,7 @@ from assistant.engine.domain.naming import Naming
 from assistant.engine.domain.validation import missing_parts
 from assistant.engine.mentions.entities.partial_names import MOST_KEYS
 from assistant.engine.mentions.spans import Span
+from assistant.engine.mentions.tokens import as_typed
 from assistant.engine.planning.clause import Clause
 from assistant.engine.queries.sentences import say_query
 
@@ -57,7 +58,8 @@ def about_span(span: Span, message: Clause, naming: Naming, may_take_all: bool) 
     if may_take_all and len(span.keys) < MOST_KEYS:
         options.append(words.say("ask.all"))
     # The span comes from a clause, so its place in the whole message is found by its words.
-    own = next(each for each in message.spans if each.text == span.text)
+    alike = [each for each in message.spans if each.text == span.text]
+    own = next((each for each in alike if each.start == span.start), alike[0])
     spans = [
         span.but(start=own.start, end=own.end) if each is own else each for each in message.spans
     ]
@@ -127,7 +129,8 @@ def _options(dimension: str, keys: Sequence[str], naming: Naming) -> list[str]:
 
 
 def to_plan_again(question: Question, message: Clause) -> Question:
-    return question.but(message=message.text, spans=tuple(span.stored() for span in message.spans))
+    text = as_typed(message.tokens, "\n")
+    return question.but(message=text, spans=tuple(span.stored() for span in message.spans))
 
 
 def _say_call(request: Request, naming: Naming) -> str:

@@ -66,6 +66,9 @@ class Builder:
             figures = tuple(each for each in outcome.figures if each not in lefts or outcome.rank)
             filters = dict(sorted(outcome.include.items()))
             return outcome.but(by=by, figures=figures, include=filters).model_dump_json()
+        if isinstance(outcome, Request) and (tool := self.naming.domain.tool.get(outcome.tool)):
+            twin = next(each for each in self.naming.domain.tools if each.run is tool.run)
+            outcome = outcome.but(tool=twin.name)
         return outcome.text if isinstance(outcome, Question) else outcome.model_dump_json()
 
     def _follows_documents(self, reading: Reading) -> bool:

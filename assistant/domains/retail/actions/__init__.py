@@ -6,6 +6,7 @@ from functools import partial
 from assistant.kit import Tool
 
 from .adjust import REASON, asking_why, draft_adjustment
+from .amend import draft_amendment
 from .count import draft_count
 from .create import draft_order, draft_transfer
 from .history import read_ledger
@@ -21,68 +22,69 @@ _ADJUST = writing_tool(
     "adjust_stock",
     "Take a quantity off the stock or add it: any change that is not a count.",
     draft_adjustment,
-    takes=("quantity", "text"),
+    takes=("quantity", "text", "lines"),
     needs=("product", "location", "quantity"),
     parameters=(REASON,),
     amount="change",
+)
+_RECEIVE = writing_tool(
+    "receive_order",
+    "Book in goods that have arrived, with or without a number. A quantity only for a part.",
+    draft_receipt,
+    filters=("order", "transfer", "product", "location", "supplier"),
+    roles=_ROUTE,
+    takes=("quantity", "lines"),
 )
 
 ACTIONS: tuple[Tool, ...] = (
     writing_tool(
         "create_transfer",
-        "Send a quantity of one product from one location to another.",
+        "Send stock from one location to another.",
         draft_transfer,
         filters=("product",),
         roles=_ROUTE,
-        takes=("quantity",),
+        takes=("quantity", "lines"),
         needs=("product", "quantity", "from", "to"),
     ),
-    writing_tool(
-        "receive_transfer",
-        "Book in a transfer that has arrived. Give a product or a quantity only for a part.",
-        partial(draft_receipt, TRANSFER),
-        filters=("transfer", "product", "location"),
-        roles=_ROUTE,
-        takes=("quantity",),
-        needs=("transfer",),
-    ),
+    replace(_RECEIVE, name="receive_transfer", description="The same, from another location."),
     writing_tool(
         "cancel_transfer",
         "Cancel a transfer, returning what has not arrived to its source.",
         partial(draft_cancellation, TRANSFER),
         filters=("transfer", "product", "location"),
         roles=_ROUTE,
-        needs=("transfer",),
     ),
     writing_tool(
         "create_order",
-        "Order a quantity of one product for a location, from its usual supplier or a named one.",
+        "Order stock for a location, from the usual supplier or a named one.",
         draft_order,
         filters=("product", "location", "supplier"),
-        takes=("quantity",),
+        takes=("quantity", "lines"),
         needs=("product", "quantity", "location"),
     ),
     writing_tool(
-        "receive_order",
-        "Book in a purchase order that has arrived. Give a product or a quantity only for a part.",
-        partial(draft_receipt, ORDER),
+        "amend_order",
+        "Change an open order: a line's quantity (0 drops it), a new line, or the promised date "
+        "(period). With adds, the quantity is a difference.",
+        draft_amendment,
         filters=("order", "product", "location", "supplier"),
-        takes=("quantity",),
-        needs=("order",),
+        takes=("quantity", "adds", "lines"),
+        period="future",
+        amends="create_order",
     ),
+    _RECEIVE,
     writing_tool(
         "cancel_order",
         "Cancel what has not arrived of a purchase order.",
         partial(draft_cancellation, ORDER),
         filters=("order", "product", "location", "supplier"),
-        needs=("order",),
     ),
     writing_tool(
         "correct_count",
         "Set one product's stock at a location to the quantity counted. The text is the reason.",
         draft_count,
         filters=("product", "location"),
-        takes=("quantity", "text"),
+        takes=("quantity", "text", "lines"),
         needs=("product", "location", "quantity"),
         amount="count",
     ),
@@ -91,6 +93,7 @@ ACTIONS: tuple[Tool, ...] = (
         "set_reorder_point",
         "Set it to the quantity.",
         draft_reorder_point,
+        takes=("lines",),
         needs=("product", "location", "quantity"),
         amount="setting",
     ),
@@ -99,6 +102,7 @@ ACTIONS: tuple[Tool, ...] = (
             f"set_{name}",
             f"The quantity is the new unit {name}.",
             partial(draft_money, field),
+            takes=("lines",),
             needs=("product", "quantity"),
             amount="price",
         )

@@ -52,6 +52,13 @@ def asking_why(preview: Run) -> Run:
     def run(request: Request, context: ToolContext) -> Result:
         if REASON.name in request.arguments:
             return preview(request, context)
+        if request.lines:
+            return Result(
+                status="clarify",
+                text=context.say("adjust.why_lines", n=len(request.lines)),
+                options=[context.say(f"ledger.kind.{ADJUST}.{each}") for each in REASON.choices],
+                readings=[request.but(arguments={REASON.name: each}) for each in REASON.choices],
+            )
         sku, location = named(request, "product", context), named(request, "location", context)
         values = {
             "units": _units(request, sku, context, may_be_signed=True),

@@ -6,22 +6,21 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from sqlalchemy import select
-
 from assistant.kit import Request, Result, ToolContext
 
 from ..facts import ADJUST
-from ..tables import products
-from .entries import COUNT, UNDO, Draft, Entry
+from .entries import AMEND, COUNT, UNDO, Draft, Entry
+from .listing import amendments, lines_sentence, lines_table, new_orders, unit_costs
 from .orders import tidy
 from .requests import case_pack
 from .setters import describe_settings
-from .shelves import has_stock, read_incoming, read_shelf
+from .shelves import has_stock, read_levels
 
 Stage = Literal["preview", "done"]
 # Beyond these, the table alone has the detail.
 _SHELVES_IN_TEXT = 2
 _PLACES_IN_TEXT = 3
+_NUMBERS_IN_TEXT = 12
 _COLUMNS = ("on_hand_before", "on_hand_after", "incoming_before", "incoming_after")
 
 
@@ -44,7 +43,10 @@ def describe(draft: Draft, stage: Stage, request: Request, context: ToolContext)
     text = words.sentences(
         _headline(entries, stage, context),
         _cases(entries, request, context),
-        *_new_order(entries[0], context),
+        amendments(entries, context)
+        if entries[0].kind.endswith(AMEND)
+        else lines_sentence(entries, context),
+        *new_orders(entries, stage == "done", context),
         _value(entries, context) if stage == "preview" else "",
         *(_stock_sentences(effects, context) if len(effects) <= _SHELVES_IN_TEXT else ()),
         *(draft.notes if stage == "preview" else ()),
@@ -63,11 +65,14 @@ def describe(draft: Draft, stage: Stage, request: Request, context: ToolContext)
         "location": list(dict.fromkeys(each.location for each in effects)),
     }
     # A new order has no number until it is confirmed.
-    line = entries[0].detail.new_line if stage == "done" else entries[0].detail.old_line
-    if line:
-        keys[line.order_type.name] = [line.number]
-    table = words.table(context.say("action.title"), ("product", "location", *_COLUMNS), rows)
-    return Result(text=text, tables=[table], keys=keys)
+    for entry in entries:
+        if line := entry.detail.new_line if stage == "done" else entry.detail.old_line:
+            numbers = keys.setdefault(line.order_type.name, [])
+            numbers += [line.number] * (line.number not in numbers)
+    tables = [words.table(context.say("action.title"), ("product", "location", *_COLUMNS), rows)]
+    if entries[1:] and entries[0].detail.new_line:
+        tables.insert(0, lines_table(entries, stage == "done", context))
+    return Result(text=text, tables=tables, keys=keys)
 
 
 def _headline(entries: Sequence[Entry], stage: Stage, context: ToolContext) -> str:
@@ -82,28 +87,27 @@ def _headline(entries: Sequence[Entry], stage: Stage, context: ToolContext) -> s
         "goods": context.say("action.goods.one", units=units, product=product)
         if len(skus) == 1
         else context.say("action.goods.many", units=units, count=len(skus)),
-        "number": lines[0].number if lines else "",
+        "number": _few([line.number for line in lines], context),
+        "count": len({line.number for line in lines}),
+        "lines": len(entries),
         "source": _places([line.source for line in lines], context),
-        "location": _places([line.location for line in lines] or [first.location], context),
+        "location": _places(
+            [line.location for line in lines] or [e.location for e in entries], context
+        ),
     }
-    kind = first.kind.removeprefix(UNDO)
+    kind, part = first.kind.removeprefix(UNDO), "what" if first.reverses else stage
     if kind.startswith(ADJUST):
         verb = context.say("adjust.verb.more" if first.change > 0 else "adjust.verb.less")
         kind, values = ADJUST, values | {"verb": verb, "reason": context.say(f"ledger.kind.{kind}")}
-    if first.reverses:
-        what = context.say(f"action.{kind}.what", **values)
-        return context.say(f"action.undo.{stage}", what=what)
-    return context.say(f"action.{kind}.{stage}", **values)
+    several = f"action.{kind}.several.{part}"
+    apart = entries[1:] and values["count"] != 1 and context.words.has(several)
+    text = context.say(several if apart else f"action.{kind}.{part}", **values)
+    return context.say(f"action.undo.{stage}", what=text) if first.reverses else text
 
 
-def _new_order(entry: Entry, context: ToolContext) -> Iterator[str]:
-    line = entry.detail.new_line
-    if line and not entry.detail.old_line:
-        if line.supplier:
-            yield context.say("action.supplier", supplier=context.name("supplier", line.supplier))
-        yield context.say(
-            f"action.due.{line.order_type.name if line.due else 'unknown'}", date=line.due
-        )
+def _few(numbers: Sequence[str], context: ToolContext) -> str:
+    numbers = [*dict.fromkeys(numbers)]
+    return context.words.join(numbers[:_NUMBERS_IN_TEXT] + ["…"] * bool(numbers[_NUMBERS_IN_TEXT:]))
 
 
 def _places(codes: Sequence[str | None], context: ToolContext) -> str:
@@ -114,20 +118,25 @@ def _places(codes: Sequence[str | None], context: ToolContext) -> str:
 
 
 def _cases(entries: Sequence[Entry], request: Request, context: ToolContext) -> str:
-    if request.unit != "case" or request.quantity is None or entries[0].reverses:
+    if request.unit != "case" or request.quantity is None or request.lines or entries[0].reverses:
         return ""
     pack = case_pack(entries[0].sku, context)
-    return context.say("action.cases", cases=request.quantity, pack=pack)
+    return context.say("action.cases", cases=abs(request.quantity), pack=pack)
 
 
 def _value(entries: Sequence[Entry], context: ToolContext) -> str:
-    is_count, total = entries[0].kind.endswith(COUNT), Decimal(0)
+    costs, total = unit_costs(entries, context), Decimal(0)
+    amends, is_count = (entries[0].kind.endswith(kind) for kind in (AMEND, COUNT))
     for entry in entries:
-        cost = select(products.c.unit_cost).where(products.c.sku == entry.sku)
-        if (unit_cost := context.connection.scalar(cost)) is None:
+        if (unit_cost := costs.get(entry.sku)) is None:
             return context.say("action.value.unknown", product=context.name("product", entry.sku))
-        total += unit_cost * Decimal(str(entry.change if is_count else entry.quantity))
-    template = "action.value.change" if is_count else "action.value.goods"
+        units = entry.change if is_count else entry.quantity
+        if amends and (new := entry.detail.new_line):
+            units = new.outstanding - (old.outstanding if (old := entry.detail.old_line) else 0)
+        total += unit_cost * Decimal(str(units))
+    if amends and not total:
+        return ""
+    template = "action.value.change" if is_count or amends else "action.value.goods"
     return context.say(template, value=context.money(total))
 
 
@@ -140,10 +149,9 @@ def _effects(entries: Sequence[Entry], context: ToolContext) -> list[Effect]:
             if line:
                 coming[line.sku, line.location] += sign * line.outstanding
     is_known = has_stock(context.connection) or entries[0].kind == COUNT
-    effects = []
+    effects, (held, due) = [], read_levels(context.connection, added | coming)
     for shelf in added | coming:
-        on_hand = read_shelf(context.connection, *shelf).on_hand
-        incoming = read_incoming(context.connection, *shelf)
+        on_hand, incoming = held[shelf], due[shelf]
         effects.append(
             Effect(
                 *shelf,

@@ -15,6 +15,7 @@ from .shelves import Shelf, at_shelf, read_shelf
 
 IMPORT = "import"
 COUNT = "correct_count"
+AMEND = "amend_order"
 # Put before the kind of the entry that is reversed.
 UNDO = "undo_"
 

@@ -1,8 +1,9 @@
 """Purchase orders and transfers, which are received and cancelled in the same way."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
+from itertools import count
 
 from sqlalchemy import Connection, Table, func, insert, select, update
 
@@ -74,19 +75,6 @@ class OrderType:
         if not connection.execute(update(table).where(*same).values(row)).rowcount:
             connection.execute(insert(table).values(row))
 
-    def next_number(self, connection: Connection) -> str:
-        """The next of a series that the shop's own system does not use, and so cannot repeat.
-
-        Orders and transfers count together, so that the digits alone name one of them.
-        """
-        serials = [_FIRST_NUMBER - 1]
-        for kind in (ORDER, TRANSFER):
-            number = kind.table.c[kind.name]
-            own = select(number).where(func.upper(number).startswith(kind.prefix))
-            digits = (each[len(kind.prefix) :] for each in connection.scalars(own))
-            serials += [int(each) for each in digits if each.isdecimal()]
-        return f"{self.prefix}{max(serials) + 1}"
-
 
 ORDER = OrderType(
     "order",
@@ -108,3 +96,17 @@ TRANSFER = OrderType(
         "expected": "due",
     },
 )
+
+
+def new_serials(connection: Connection) -> Iterator[int]:
+    """The next of a series that the shop's own system does not use, and so cannot repeat.
+
+    Orders and transfers count together, so that the digits alone name one of them.
+    """
+    serials = [_FIRST_NUMBER - 1]
+    for kind in (ORDER, TRANSFER):
+        number = kind.table.c[kind.name]
+        own = select(number).where(func.upper(number).startswith(kind.prefix)).distinct()
+        digits = (each[len(kind.prefix) :] for each in connection.scalars(own))
+        serials += [int(each) for each in digits if each.isdecimal()]
+    yield from count(max(serials) + 1)

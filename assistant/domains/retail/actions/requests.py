@@ -1,14 +1,17 @@
 """Reads and checks the things and the quantity that an action names."""
 
-from sqlalchemy import select
+from typing import Any
+
+from sqlalchemy import Row, bindparam, select
 
 from assistant.kit import InvalidPlan, Refusal, Request, ToolContext
 
 from ..tables import products
-from .orders import tidy
+from .orders import Line, tidy
 
 # Anything larger is a slip, such as a barcode typed as a quantity.
 MOST_UNITS = 10_000_000
+_PRODUCT = select(products).where(products.c.sku == bindparam("sku"))
 
 
 def named(request: Request, dimension: str, context: ToolContext, role: str | None = None) -> str:
@@ -25,9 +28,27 @@ def named(request: Request, dimension: str, context: ToolContext, role: str | No
     return keys[0]
 
 
+def product_row(sku: str, context: ToolContext) -> Row[Any]:
+    return context.connection.execute(_PRODUCT, {"sku": sku}).one()
+
+
 def case_pack(sku: str, context: ToolContext) -> float | None:
-    pack = context.connection.scalar(select(products.c.case_pack).where(products.c.sku == sku))
+    pack: float | None = product_row(sku, context).case_pack
     return pack if pack and pack > 0 else None
+
+
+def order_notes(line: Line, context: ToolContext) -> list[str]:
+    """What a buyer should know of an order's line before saying yes."""
+    product, notes = product_row(line.sku, context), []
+    if line.supplier is None:
+        notes.append(context.say("action.note.no_supplier"))
+    elif (usual := product.supplier) and line.supplier != usual:
+        notes.append(context.say("action.note.usual", supplier=context.name("supplier", usual)))
+    if (pack := product.case_pack or 0) > 0 and tidy(line.quantity / pack) % 1:
+        notes.append(context.say("action.note.part_case", pack=pack))
+    if product.discontinued:
+        notes.append(context.say("action.note.not_bought"))
+    return notes
 
 
 def units(request: Request, sku: str, context: ToolContext, *, may_be_zero: bool = False) -> float:

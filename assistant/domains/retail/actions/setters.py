@@ -12,7 +12,7 @@ from ..tables import products, stock
 from .entries import Detail, Draft, Entry
 from .requests import named, units
 from .settings import Field, Setting
-from .shelves import at_shelf, read_incoming, read_shelf
+from .shelves import at_shelf, read_levels, read_shelf
 
 MONEY: dict[str, Field] = {"price": "unit_price", "cost": "unit_cost"}
 _MOST_MONEY = 100_000_000
@@ -29,9 +29,8 @@ def draft_reorder_point(request: Request, context: ToolContext) -> Draft:
         raise Refusal(context.say("setting.not_stocked", name=_name(sku, location, context)))
     point = units(request, sku, context, may_be_zero=True)
     entry = _entry(request, Setting(field="reorder_point", new=str(point)), context, location)
-    position = read_shelf(connection, sku, location).available + read_incoming(
-        connection, sku, location
-    )
+    _, incoming = read_levels(connection, [(sku, location)])
+    position = read_shelf(connection, sku, location).available + incoming[sku, location]
     note = context.say("setting.reorders", name=_name(sku, location, context), units=position)
     return Draft([entry], [note] if position <= point else [])
 

@@ -1,15 +1,21 @@
 """Reads the stock of one product at one location."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, FromClause, func, select
 
 from assistant.kit import Expression, Refusal, ToolContext
 
 from ..facts import incoming
 from ..tables import stock
 from .orders import tidy
+
+# A product and a location.
+Key = tuple[str, str]
+Levels = dict[Key, float]
 
 
 @dataclass(frozen=True)
@@ -37,9 +43,17 @@ def read_shelf(connection: Connection, sku: str, location: str) -> Shelf:
     return Shelf(**row) if row else Shelf(sku, location)
 
 
-def read_incoming(connection: Connection, sku: str, location: str) -> float:
-    here = (incoming.c.sku == sku, incoming.c.location == location)
-    return connection.scalar(select(func.sum(incoming.c.units)).where(*here)) or 0
+def read_levels(connection: Connection, shelves: Collection[Key]) -> tuple[Levels, Levels]:
+    """The units on hand, and those incoming, by shelf."""
+    skus, places = ({shelf[at] for shelf in shelves} for at in (0, 1))
+
+    def summed(units: ColumnElement[float], rows: FromClause) -> Levels:
+        here = (rows.c.sku.in_(skus), rows.c.location.in_(places))
+        sums = select(rows.c.sku, rows.c.location, func.sum(units)).where(*here)
+        found = connection.execute(sums.group_by(rows.c.sku, rows.c.location))
+        return defaultdict(float, {(sku, place): total for sku, place, total in found})
+
+    return summed(stock.c.on_hand, stock), summed(incoming.c.units, incoming)
 
 
 def has_stock(connection: Connection) -> bool:

@@ -1,5 +1,6 @@
 """Drafts the entries that reverse an earlier action."""
 
+from collections import defaultdict
 from typing import Any
 
 from sqlalchemy import Row, select
@@ -18,8 +19,12 @@ _in_force = ledger.c.reverses.is_(None) & ledger.c.id.not_in(undone)
 
 def draft_undo(request: Request, context: ToolContext) -> Draft:
     rows = _latest_batch(request, context)
-    for shelf in dict.fromkeys((row.sku, row.location) for row in rows):
-        _check_shelf([row for row in rows if (row.sku, row.location) == shelf], context)
+    by_shelf: dict[tuple[str, str], list[Row[Any]]] = defaultdict(list)
+    for row in rows:
+        by_shelf[row.sku, row.location].append(row)
+    for own in by_shelf.values():
+        context.deadline.check()
+        _check_shelf(own, context)
     made = context.say("action.note.made", user=rows[0].user, date=rows[0].date)
     return Draft([_reversal(row, context) for row in rows], [made])
 
@@ -36,7 +41,9 @@ def _latest_batch(request: Request, context: ToolContext) -> list[Row[Any]]:
     if batch is None:
         template = "action.refused.no_change_to" if numbers else "action.refused.no_change"
         raise Refusal(context.say(template, number=context.words.join(numbers)))
-    rows = select(ledger).where(ledger.c.batch == batch).order_by(ledger.c.id)
+    rows = select(ledger).where(ledger.c.batch == batch, _in_force).order_by(ledger.c.id)
+    if numbers:  # Other orders that were made with it stay.
+        rows = rows.where(ledger.c.reference.in_(numbers))
     return list(context.connection.execute(rows))
 
 
@@ -73,7 +80,8 @@ def _reversal(row: Row[Any], context: ToolContext) -> Entry:
             raise Refusal(context.say("setting.changed", what=context.words.label(setting.field)))
         detail = Detail(setting=setting.but(old=setting.new, new=setting.old))
     if line := done.new_line:
-        if line not in line.order_type.lines(context.connection, line.number):
+        same = line.order_type.table.c.line == line.line
+        if [line] != line.order_type.lines(context.connection, line.number, same):
             raise Refusal(context.say("action.refused.order_changed", number=line.number))
         # A new order is cancelled and not deleted, because its number may have been passed on.
         detail = Detail(old_line=line, new_line=done.old_line or line.but(cancelled=context.today))

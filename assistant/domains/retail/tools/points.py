@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from assistant.kit import Refusal, Request, Result, Tool, ToolContext
+from assistant.kit import MAX_LINES, Refusal, Request, Result, Tool, ToolContext
 
 from .outlook import Outlook
 from .phrases import SHELF_FILTERS, about, first_few, keys_of, known, roughly, shelf_name, table
@@ -66,7 +66,7 @@ def review_points(request: Request, context: ToolContext) -> Result:
         text=f"{say(f'points.{verdict}', about=subject, items=items, **counts)}\n{notes}",
         tables=[table(context, "points.title", _COLUMNS, rows, len(shown))],
         keys=keys_of(product=outlook.sku[shown], location=outlook.location[shown]),
-        suggestion=changes[0] if len(changes) == 1 else None,
+        suggestion=Request.of(changes[: MAX_LINES + 1]) if changes else None,
     )
 
 

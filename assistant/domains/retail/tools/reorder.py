@@ -7,7 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from assistant.kit import Refusal, Report, Request, Result, ResultTable, Tool, ToolContext
+from assistant.kit import (
+    MAX_LINES,
+    Refusal,
+    Report,
+    Request,
+    Result,
+    ResultTable,
+    Tool,
+    ToolContext,
+)
 
 from ..forecasts.demand import Floats
 from ..forecasts.replenishment import COVER_DAYS, order_quantity, up_to, within_budget
@@ -68,11 +77,6 @@ def reorder(request: Request, context: ToolContext) -> Result:
         return Result(text=context.words.sentences(text, notes))
 
     first = lines[0]
-    order = Request(
-        tool="create_order",
-        include={"product": (first.product,), "location": (first.location,)},
-        quantity=first.order_units,
-    )
     text = (
         _one(first, context, "assume.one" if cover else "reorder.one")
         if len(lines) == 1
@@ -86,8 +90,21 @@ def reorder(request: Request, context: ToolContext) -> Result:
             location=(line.location for line in lines),
             supplier=(line.supplier for line in lines),
         ),
-        suggestion=order if len(lines) == 1 else None,
+        # One line over the limit is enough to have the whole refused, and not cut short.
+        suggestion=Request.of([*_orders(lines[: MAX_LINES + 1])]),
     )
+
+
+def _orders(lines: Sequence[Advice]) -> Iterator[Request]:
+    """Where suppliers differ they are named, so that "only that supplier's" can pick lines."""
+    several = len({line.supplier for line in lines}) > 1
+    for line in lines:
+        include: dict[str, tuple[str, ...]] = {
+            "product": (line.product,),
+            "location": (line.location,),
+        }
+        include |= {"supplier": (line.supplier,)} if several and line.supplier else {}
+        yield Request(tool="create_order", include=include, quantity=line.order_units)
 
 
 def _position(outlook: Outlook) -> Floats:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from assistant.kit import Request, Result, Tool, ToolContext
+from assistant.kit import MAX_LINES, Request, Result, Tool, ToolContext
 
 from ..forecasts.replenishment import COVER_DAYS, Move
 from .balance import Balance
@@ -118,7 +118,7 @@ def _plan(request: Request, balance: Balance) -> Result:
             )
         ],
         keys=keys_of(product=(outlook.sku[move.donor] for move in moves)),
-        suggestion=_transfer(outlook, moves[0]),
+        suggestion=Request.of([_transfer(outlook, move) for move in moves[: MAX_LINES + 1]]),
     )
 
 

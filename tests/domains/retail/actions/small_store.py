@@ -11,6 +11,7 @@ from assistant.domains.retail.actions import ACTIONS
 from assistant.engine.core.deadline import Deadline
 from assistant.engine.core.plan import Request
 from assistant.engine.core.turn import Turn
+from assistant.engine.core.values import Period
 from assistant.engine.core.wording import Wording
 from assistant.engine.domain.actions import Proposal, apply_proposal
 from assistant.engine.domain.approvals import Approvals
@@ -59,12 +60,18 @@ ROWS = {
 }
 
 
-def request(tool, quantity=None, route=None, unit=None, text="", **named):
+def request(tool, quantity=None, route=None, unit=None, text="", lines=(), adds=False, **named):
+    """Each of `lines` holds more such arguments, and `due` is a day."""
+    due, reason = named.pop("due", None), named.pop("reason", None)
     return Request(
         tool=tool,
         quantity=quantity,
         unit=unit,
+        adds=adds,
+        arguments={"reason": reason} if reason else {},
         text=text,
+        period=due and Period(start=due, end=due),
+        lines=tuple(request(tool, **line) for line in lines),
         roles=dict(zip(("from", "to"), route, strict=True)) if route else {},
         include={dimension: (key,) for dimension, key in named.items() if key},
     )

@@ -108,10 +108,13 @@ def test_of_two_racing_processes_only_one_gets_the_last_units_or_applies_a_propo
 
 
 def hang_in_mid_write(path, preview, hanging):
+    entries = []
+
     @event.listens_for(Engine, "before_cursor_execute")
     def hang(_connection, _cursor, statement, *_):
-        # The proposal's id, the transfer and the stock have been written by now.
-        if statement.startswith("INSERT INTO ledger"):
+        # The proposal's id, the first line and the second one's stock have been written by now.
+        entries.extend([statement] * statement.startswith("INSERT INTO ledger"))
+        if entries[1:]:
             hanging.set()
             time.sleep(PATIENCE)
 
@@ -119,7 +122,9 @@ def hang_in_mid_write(path, preview, hanging):
 
 
 def test_a_kill_in_mid_write_leaves_nothing_and_the_same_yes_then_works_once(store):
-    preview = store.preview("create_transfer", 10, "AB", product="TEA")
+    preview = store.preview(
+        "create_transfer", 10, "AB", lines=[{"product": "TEA"}, {"product": "JAM"}]
+    )
     before, hanging = store.everything(), PROCESSES.Event()
     writer = PROCESSES.Process(
         target=hang_in_mid_write, args=(store.path, preview, hanging), daemon=True
@@ -130,4 +135,4 @@ def test_a_kill_in_mid_write_leaves_nothing_and_the_same_yes_then_works_once(sto
     writer.join(PATIENCE)
     assert store.everything() == before
     store.confirm(preview, "killed")
-    assert store.rows(CHANGES) == [("TEA", "A", -10)]
+    assert store.rows(CHANGES) == [("TEA", "A", -10), ("JAM", "A", -10)]

@@ -18,7 +18,7 @@ def test_receiving_an_order_books_in_every_line(store):
 
 def test_a_part_fills_the_line_that_was_due_first_and_leaves_the_rest_open(store):
     done = store.do("receive_order", 30, order="P/0099", product="TEA")
-    assert done.tables[0].rows == [["Nettle Tea", "Birch", 5, 35, 60, 30]]
+    assert done.tables[1].rows == [["Nettle Tea", "Birch", 5, 35, 60, 30]]
     assert store.rows(ARRIVED) == [(6,), (None,), (24,)]
     store.do("receive_order", order="P/0099", product="TEA")
     assert store.rows(ARRIVED) == [(36,), (None,), (24,)]
@@ -59,7 +59,6 @@ def test_one_product_can_be_cancelled_from_an_order_and_no_stock_moves(store):
         ("receive_transfer", {"transfer": "M7", "product": "TEA"}, "holds Quince Jam at Birch"),
         ("receive_transfer", {"transfer": "M7", "route": "BA"}, "no such line"),
         ("receive_transfer", {"transfer": "M6"}, "no transfer M6"),
-        ("receive_order", {"order": "P/0099", "quantity": 5}, "several open lines"),
         ("receive_order", {"order": "P/0099", "location": "A"}, "no such line"),
         ("cancel_order", {"order": "P/0098"}, "received in full"),
         ("cancel_transfer", {"transfer": "M7", "quantity": 4}, "cancelled whole"),

@@ -67,8 +67,7 @@ KT-4410,Kestrel Toys,T20,YRK,30,2031-03-01,2031-03-15
 }
 
 
-@pytest.fixture(scope="session")
-def shop(_clean_environment, tmp_path_factory):
+def open_shop(tmp_path_factory):
     folder = tmp_path_factory.mktemp("toys")
     for name, text in TABLES.items():
         (folder / f"{name}.csv").write_text(text, encoding="utf-8")
@@ -76,7 +75,12 @@ def shop(_clean_environment, tmp_path_factory):
     domain = load_domain(settings)
     storage = open_own_storage(settings, domain)
     import_files(storage, domain.imports, [folder], today=TODAY)
-    with closing(open_runner(settings, storage=storage)) as runner:
+    return closing(open_runner(settings, storage=storage))
+
+
+@pytest.fixture(scope="session")
+def shop(_clean_environment, tmp_path_factory):
+    with open_shop(tmp_path_factory) as runner:
         yield runner
 
 

@@ -31,7 +31,7 @@ def test_lines_are_grouped_by_supplier_and_a_missing_cost_is_not_zero(shop):
     assert result.tables[1].rows == [["Acme", 2, 24, 48], ["Bolt", 1, 12, 24], [None, 1, 12, None]]
     assert result.keys["product"] == ["TEA", "JAM", "MOP"]
     assert "1 line has no unit cost" in result.text
-    assert result.suggestion is None
+    assert [line.quantity for line in result.suggestion.lines] == [12] * 4
 
 
 def test_a_missing_point_is_computed_and_said_to_be(shop):
