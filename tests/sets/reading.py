@@ -32,7 +32,9 @@ class Reader:
         self._things = {}
         spellings = {}
         for kind, (table, *columns) in _KINDS.items():
-            for key, *others in select(f"SELECT {', '.join(columns)} FROM {table} WHERE {columns[0]} > ''"):
+            for key, *others in select(
+                f"SELECT {', '.join(columns)} FROM {table} WHERE {columns[0]} > ''"
+            ):
                 for name in [key, *(n for cell in others if cell for n in cell.split("|"))]:
                     self._things[name.casefold()] = kind, key
                     # A location's code counts only as written, since it may also be a word.

@@ -1,5 +1,6 @@
 """Reads a message against the live catalogue: its spans, its language, and a plain yes or no."""
 
+import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 
@@ -24,6 +25,9 @@ from assistant.engine.storage.home import Storage
 
 # Among the names that a user has taught, this one stands for "here" and "my store".
 HERE = "(here)"
+_CONTAINED = re.compile(
+    r"""(?:["“'‘](?P<quoted>.+?)["”'’]|(?P<bare>[^\W字的]+))(?:字样|字|一词)?"""
+)
 
 
 class Reader:
@@ -69,6 +73,8 @@ class Reader:
             if name != HERE
         }
         full = find_full_names(tokens, (loaded.names, loaded.references), own, self.vocabulary)
+        if part := self._containing(tokens):
+            full = [part, *(span for span in full if not positions([span]) & positions([part]))]
         # A number that is also a code is a number in "over 1000" and in "March 2024".
         numeric = [
             s for s in full if all(t.value is not None for t in words_of(tokens[s.start : s.end]))
@@ -147,6 +153,25 @@ class Reader:
             return False
         doubting = any(token.text == "?" for token in tokens) or "doubt" in said
         return True if "yes" in said and not doubting else None
+
+    def _containing(self, tokens: Sequence[Token]) -> Span | None:
+        """Everything whose "name contains" a word, or the words in quotes."""
+        for cue in (k for k in self.scanner.keywords(tokens, ()) if k.group == "containing"):
+            if not (found := _CONTAINED.match(as_typed(tokens[cue.end :]).strip())):
+                continue
+            word, main = (
+                (found["quoted"] or found["bare"]).casefold(),
+                self._domain.dimensions[0].name,
+            )
+            keys = tuple(
+                key
+                for key, thing in self.catalogue.entities[main].items()
+                if any(word in name.casefold() for name in (thing.name, *thing.aliases))
+            )
+            end = min(cue.end + len(self.tokens(found[0])), len(tokens))
+            span = Span(kind="thing", start=cue.start, end=end, dimension=main, keys=keys)
+            return span.but(match="all" if keys else "near")
+        return None
 
     def _with_home(self, spans: list[Span], tokens: Sequence[Token], home: Entity) -> list[Span]:
         """A bare "here" is often idle, so it counts only when the message names no other place."""

@@ -54,6 +54,8 @@ class Candidate:
     probability: float
     # The word lists of the operator words that this reading makes no use of.
     idle: list[str]
+    # The probability of its ask alone.
+    asked: float
 
 
 class Ranker:
@@ -107,9 +109,8 @@ class Ranker:
                 outcome = build(reading)
             except InvalidPlan:
                 continue
-            found.setdefault(
-                same(outcome), Candidate(outcome, reading, 0, idle)
-            ).probability += chance
+            new = Candidate(outcome, reading, 0, idle, self.asks.get(reading.ask, 1))
+            found.setdefault(same(outcome), new).probability += chance
             total += chance
         return sorted(found.values(), key=lambda candidate: -candidate.probability)
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from assistant.engine.mentions.lexicon import Keyword
 from assistant.engine.mentions.masking import Item, Word
@@ -94,10 +95,23 @@ class Clause:
         # A Chinese "also" is a verb or an adverb too, so it joins clauses only after a mark.
         links = (k.start for k in self.keywords if k.tag == "link.clause")
         cuts = marks | {at for at in links if not self.tokens[at].is_chinese}
-        return sorted(at for at in cuts if 1 < at < count - 1)
+        # "Sales, margin and cost by month" is one list of figures.
+        listed = {
+            at
+            for one, other in pairwise(self.words)
+            if other.start - one.end == 1 and self.tokens[one.end].text in (",", "and")
+            if {self.scanner.kinds[word.meanings[0]] for word in (one, other)} == {"figure"}
+            for at in (one.end, other.start)
+        }
+        return sorted(at for at in cuts - listed if 1 < at < count - 1)
 
     def has(self, *tags: str) -> bool:
         return any(keyword.tag in tags or keyword.group in tags for keyword in self.keywords)
+
+    def sole(self, group: str) -> str:
+        """The one list of a group that the clause has words from, if there is just one."""
+        names = {keyword.name for keyword in self.keywords if keyword.group == group}
+        return names.pop() if len(names) == 1 else ""
 
     def of_kind(self, *kinds: str) -> list[Span]:
         return [span for span in self.spans if span.kind in kinds]

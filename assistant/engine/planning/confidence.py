@@ -11,17 +11,34 @@ from dataclasses import dataclass
 from math import exp, log
 from typing import Self
 
-from assistant.engine.core.algebra import Query
-from assistant.engine.core.plan import Question, Step
+from assistant.engine.core.algebra import Count, FieldOf, Holds, MeasureOf, Query, parts
+from assistant.engine.core.plan import DOCUMENTS, Question, Step
 from assistant.engine.core.shipped import shipped
 from assistant.engine.domain.domain import Domain
 from assistant.engine.memory.tiers import Focus
 from assistant.engine.planning.candidates import Candidate, Outcome
+from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.readings import SAME, is_about_data, kind_of, said_by
+from assistant.engine.queries.declarations import TIME_GRAINS
+from assistant.engine.queries.outline import rows_of
 
 FILE = "common/confidence.json"
-_MOST_JUDGED = 5
+_MOST_JUDGED = 8
 _TINY, _FLOOR = 1e-6, 0.003
+_CUES = (
+    "wants",
+    "moved",
+    "operator",
+    "rank",
+    "pronoun",
+    "negation",
+    "sort",
+    "question.amount",
+    "cue.only",
+    "cue.whole",
+    "cue.any",
+    "cue.reset",
+)
 
 
 @dataclass(frozen=True)
@@ -59,6 +76,8 @@ def described(
             f"{kind}: odds of share": _log_odds(share),
             f"{kind}: probability": each.probability,
             f"{kind}: odds": _log_odds(each.probability),
+            f"{kind}: odds of ask": _log_odds(each.asked),
+            f"{kind}: first": each is candidates[0],
         }
         if rival:
             weight = rival.probability / total
@@ -69,8 +88,9 @@ def described(
         if is_about_data(each.reading.ask):
             found |= dict.fromkeys(_of_reading(each, domain), 1.0)
             found |= dict.fromkeys(_of_thread(each, focus, domain), 1.0)
+            found |= dict.fromkeys(_of_fit(each, focus, domain), 1.0)
         else:
-            found[f"{kind}: names {min(len(each.reading.clause.spans), 2)}"] = 1.0
+            found |= {f"{kind}: {name}": 1.0 for name in _of_clause(each.reading.clause, focus)}
         yield each, found
 
 
@@ -142,3 +162,66 @@ def _of_thread(candidate: Candidate, focus: Focus, domain: Domain) -> Iterator[s
     yield f"follows {follows} {listed} length {min(len(clause.items) // 4, 3)}"
     yield f"follows {follows} {own} pronoun {clause.has('pronoun')}"
     yield f"follows {follows} order {'order' in reading.labels} {listed} {own}"
+
+
+def _of_clause(clause: Clause, focus: Focus) -> Iterator[str]:
+    """What tells a message that is not about the data."""
+    last = focus.request
+    thread = last and ("documents" if last.tool == DOCUMENTS else "data")
+    yield f"thread {thread} length {min(len(clause.items) // 4, 3)}"
+    yield f"unknown {min(len(clause.unknown), 2)}"
+    yield f"unrecorded {clause.has('unrecorded')}"
+    yield f"words {min(len(clause.words), 2)} operators {min(len(clause.operators), 2)}"
+    yield from (f"{span.kind} {span.match == 'near'}" for span in clause.spans)
+
+
+def _of_fit(candidate: Candidate, focus: Focus, domain: Domain) -> Iterator[str]:
+    """Each kind of word in the clause, beside each trait of the step."""
+    reading, step, clause = candidate.reading, candidate.outcome, candidate.reading.clause
+    if isinstance(step, Question):
+        return
+    cues = {k.tag for k in clause.keywords if k.group in _CUES or k.tag in _CUES}
+    meant = {meaning for word in clause.words for meaning in word.meanings}
+    traits, last = {*_traits(step, domain)}, focus.request
+    yield from (f"x {cue} & {trait}" for cue in cues for trait in traits)
+    if last:
+        yield from (f"x {cue} & follows {reading.follows}" for cue in cues)
+    # What the step has that neither the message nor the last step had.
+    before = {*_names(last, domain)} if last else set()
+    for kind, name in _names(step, domain):
+        yield f"n {kind} said {name in meant} before {(kind, name) in before}"
+    was = {*_traits(last, domain)} if last else set()
+    yield from (f"t {trait} before {trait in was} follows {reading.follows}" for trait in traits)
+    if reading.follows:
+        yield from (f"l loses {trait}" for trait in was - traits)
+    telling = clause.of_kind("compare") or clause.has("moved", "operator.change", "cue.versus")
+    if "change" in traits and "change" not in was:
+        yield f"n change said {bool(telling)}"
+    if ranks := [trait for trait in traits - was if trait.startswith("rank")]:
+        yield f"n {ranks[0]} said {clause.has('rank', 'sort', 'moved')}"
+
+
+def _traits(step: Step, domain: Domain) -> Iterator[str]:
+    if not isinstance(step, Query):
+        yield "tool"
+        return
+    yield step.figures[0].kind if step.figures else "list"
+    yield f"figures {min(len(step.figures), 2)}"
+    yield f"rows {min(len(rows_of(step, domain)), 2)}"
+    yield f"rank {step.rank and step.rank.n and min(step.rank.n, 2)}" if step.rank else "unranked"
+    yield "tested" if step.where else "untested"
+
+
+def _names(step: Step, domain: Domain) -> Iterator[tuple[str, str]]:
+    """The measures, fields, records, conditions and rows of a query."""
+    if not isinstance(step, Query):
+        return
+    for part in parts(step):
+        if isinstance(part, MeasureOf | FieldOf | Holds):
+            yield part.kind, part.name
+        name = getattr(part, "record", None) or (isinstance(part, Count) and part.of)
+        if name in domain.dated_things:
+            yield "record", str(name)
+    for name in step.by:
+        dated = "record" if name in domain.dated_things else "time" * (name in TIME_GRAINS)
+        yield dated or ("main" if name == domain.dimensions[0].name else "rows"), name

@@ -40,7 +40,7 @@ def dates_of(reading: Reading, kept: Days, today: date, ahead: bool) -> Dates:
         within = outer.past and inner.past and _holds(outer.past, inner.past)
         if within and clause.follows("exclude.before", inner.start):
             raise InvalidPlan("days cannot be left out of a period")
-    spans, days = _parts_of_week(reading, spans)
+    spans, days = _parts_of_week(reading, spans, kept)
     asked = [
         span
         for span in spans
@@ -125,11 +125,12 @@ def _without_restated(spans: list[Span]) -> list[Span]:
     return [span for span in spans if not (dated and span.unit in (None, "holiday"))]
 
 
-def _parts_of_week(reading: Reading, spans: list[Span]) -> tuple[list[Span], Keys]:
+def _parts_of_week(reading: Reading, spans: list[Span], kept: Days) -> tuple[list[Span], Keys]:
     """Beside another period, 周末 and "Saturday" mean each such day of it."""
     parts = [keyword.name for keyword in reading.clause.keywords if keyword.group == "days"]
     weekends = [span for span in spans if span.unit == "weekend"]
-    longer = any(span.past and span.past.days > 7 for span in spans)
+    periods = [*(span.past for span in spans), kept if reading.clause.has("cue.only") else None]
+    longer = any(isinstance(period, Period) and period.days > 7 for period in periods)
     if weekends and (parts or longer or "weekpart" in reading.names("by")):
         spans, parts = [span for span in spans if span not in weekends], [*parts, "weekend"]
     named = [

@@ -80,6 +80,17 @@ class Reading:
         """Whether it goes on from the last answer."""
         return self.ask == SAME or "follow" in self.labels
 
+    @property
+    def equalities(self) -> list[tuple[Span, str]]:
+        """Each plain number that stands by a tested figure, as in "a price of 20"."""
+        ends = {word.start: word.end for word in self.clause.words}
+        return [
+            (span, name)
+            for span in self.having("number", NONE)
+            for role, name, at in self.words
+            if role == "tested" and at >= 0 and max(span.start - ends[at], at - span.end) <= 2
+        ]
+
     def names(self, *roles: str) -> list[str]:
         return list(dict.fromkeys(name for role, name, _ in self.words if role in roles))
 

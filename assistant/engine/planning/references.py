@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from assistant.engine.core.errors import InvalidPlan
 from assistant.engine.core.plan import Request, Step
 from assistant.engine.core.reply import MAX_TABLE_ROWS
 from assistant.engine.memory.tiers import Focus
@@ -25,7 +26,9 @@ def resolved(span: Span, reading: Reading, conversation: Conversation, reader: R
     focus, main, place = conversation.focus, clause.main, int(span.value or 1)
     listed = next((name for name, keys in focus.keys.items() if len(keys) > 1), main)
     dimension = span.dimension if span.dimension in families else main if span.unit else listed
-    keys = focus.keys.get(dimension, [])
+    keys, rank = focus.keys.get(dimension, []), getattr(focus.request, "rank", None)
+    if rank and dimension in rank.within and not span.dimension:
+        raise InvalidPlan("each group has a first of its own")
     if len(keys) < 2 or span.unit == THREAD:
         keys = [key for each in _asked(conversation) for key in each.include.get(dimension, ())]
         keys = list(dict.fromkeys(keys)) if place > 0 else keys

@@ -90,7 +90,7 @@ class Builder:
 
     def _about_data(self, reading: Reading) -> Outcome:
         naming, domain, today = self.naming, self.naming.domain, self.conversation.today
-        if not all(_may_be_idle(span, reading) for span in reading.having("number", NONE, "old")):
+        if not all(_has_a_place(s, reading, domain) for s in reading.having("number", NONE, "old")):
             raise InvalidPlan("a number has no place")
         _check_lists(reading)
         reading, focus = self._with_references(reading)
@@ -144,6 +144,8 @@ class Builder:
         names = clause.of_kind("thing")
         if not names or names != clause.spans or clause.unknown or reading.labels.keys() - {"size"}:
             raise InvalidPlan("there is nothing to follow")
+        if self.focus.missed and names[0].dimension != clause.main:
+            raise questions.Unclear(clause.main)
         own = domain.dimension.get(names[0].dimension or "")
         listed = own and own.exact and own.name in domain.record
         return replace(reading, ask=own.name if own and listed else domain.measures[0].name)
@@ -195,10 +197,12 @@ def _takes_all(span: Span, step: Step, reading: Reading, domain: Domain) -> bool
     return meant and len(span.keys) < MOST_KEYS
 
 
-def _may_be_idle(span: Span, reading: Reading) -> bool:
-    """An article, a count of things that are named anyway, or a number that is taken back."""
+def _has_a_place(span: Span, reading: Reading, domain: Domain) -> bool:
+    """A figure's value, an article, a count of things named anyway, or a number taken back."""
     clause = reading.clause
     others = [each for each in clause.of_kind("number", "threshold") if each is not span]
+    if any(span == number for number, _ in reading.equalities):
+        return reading.ask not in domain.tool
     counts = span.unit == "place" or (span.value or 0) <= max(len(clause.of_kind("thing")), 1)
     restated = any(each.value == span.value for each in others)
     taken_back = bool(others) and span in reading.having("number", "old")

@@ -8,7 +8,7 @@ from assistant.engine.domain.domain import Domain
 from assistant.engine.memory.tiers import Focus
 from assistant.engine.mentions.spans import Span
 from assistant.engine.planning.questions import Unclear
-from assistant.engine.planning.readings import NONE, SAME, Reading
+from assistant.engine.planning.readings import NONE, SAME, Reading, bare_name
 from assistant.engine.queries.flat import as_query
 from assistant.engine.queries.outline import inside, rows_of
 
@@ -22,7 +22,7 @@ def inherited(reading: Reading, focus: Focus, domain: Domain) -> Query:
     """The query that the reading's operators start from. For a new question it is empty."""
     last, clause = last_step(focus, domain), reading.clause
     if reading.ask != SAME and "follow" not in reading.labels:
-        return Query()
+        return Query(period=last.period if last and clause.has("pronoun.time") else None)
     named = {clause.family(span.dimension) for span in clause.of_kind("thing", "ordinal")}
     if focus.missed and clause.main not in named:
         raise Unclear(clause.main)  # After a miss, a follow-up is a miss.
@@ -49,6 +49,14 @@ def inherited(reading: Reading, focus: Focus, domain: Domain) -> Query:
         summary = any(each.kind in ("count", "aggregate") for each in last.figures[:1])
         if summary and last.by and not (last.rank or last.where or named):
             return kept.but(by=last.by)  # "And their average price?" is asked of each group.
+    pointing = clause.has("pronoun", "cue.only") or clause.of_kind("ordinal")
+    if reading.ask in domain.condition and not pointing and isinstance(last, Query) and last.where:
+        return kept  # "And what is low?" keeps the place, and lets go of the list.
+    if isinstance(last, Query) and last.where and not rows and reading.ask not in domain.tool:
+        # A total or a count lists nothing, so its tests say what "those" are.
+        return kept.but(
+            where=tuple(test for test in last.where if test.kind != "compare" or pointing)
+        )
     if any(len(keys) >= MAX_TABLE_ROWS for keys in rows.values()):
         if not isinstance(last, Query) or (last.rank and last.rank.n):
             raise Unclear(clause.main)
@@ -88,6 +96,8 @@ def _meant(
     theirs = clause.has("pronoun.many", "pronoun.place") or listing in about or reading.ask == main
     if about and theirs and all(len(keys) == 1 for keys in rows.values()):
         return about
+    if listing in domain.dated_things and listing != reading.ask and focus.keys.get(listing):
+        return include | {listing: tuple(focus.keys[listing])}  # "How many are on that order?"
     if listing != main and listing in include and listing != reading.ask:
         return {listing: include[listing]}  # A supplier's own field, whatever was listed of it.
     pointed = {keyword.name for keyword in clause.operators if keyword.group == "pronoun"}
@@ -130,6 +140,8 @@ def with_named(query: Query, reading: Reading, domain: Domain) -> Query:
             raise InvalidPlan("a name is left out only in favour of another, or of all")
 
     dropped = {clause.family(name) for name in include}
+    # Another supplier takes the place of the old one, and the brand beside it stays.
+    exchanged = {clause.family(n) for n in include if n in query.include and n != clause.family(n)}
     paired = (
         reading.labels.get("operator") in ("share", "difference", "ratio") and reading.ask == SAME
     )
@@ -149,7 +161,9 @@ def with_named(query: Query, reading: Reading, domain: Domain) -> Query:
     old = {
         name: keys
         for name, keys in query.include.items()
-        if name not in regrouped and (clause.family(name) or name) not in dropped
+        if name not in regrouped
+        and (clause.family(name) or name)
+        not in (dropped if name in exchanged else dropped - exchanged)
     }
     left_out = {
         name: keys
@@ -190,7 +204,15 @@ def _is_change(query: Query) -> bool:
 
 def _is_only_a_new_measure(reading: Reading, last: Query, domain: Domain) -> bool:
     """ "And by revenue?" asks the same again. "What did those take?" does not."""
-    old = [each.name for f in last.figures[:1] for each in inside(f) if each.kind == "measure"]
+    clause, inner = reading.clause, [each for f in last.figures[:1] for each in inside(f)]
+    old = [each.name for each in inner if each.kind == "measure"]
+    fields = [each.name for each in inner if each.kind == "field"]
+    if last.rank and not clause.has("pronoun", "question", "rank") and not clause.spans:
+        own = (word for word in clause.words if bare_name(reading.ask) in word.meanings)
+        if any(clause.follows("cue.group", word.start) for word in own) and not reading.names("by"):
+            return reading.ask in domain.measure or "." in reading.ask
+    if fields == [bare_name(reading.ask)] and last.rank and last.rank.within:
+        return "order" in reading.labels and not clause.has("pronoun")
     if old[:1] == [reading.ask] and not reading.clause.has("pronoun.one", "pronoun.place"):
         plain = not (
             reading.clause.has("pronoun", "question.amount") or reading.clause.of_kind("ordinal")
@@ -204,7 +226,6 @@ def _is_only_a_new_measure(reading: Reading, last: Query, domain: Domain) -> boo
     ):
         return False
     alike = domain.measure_reach[old[0]][1] == domain.measure_reach[reading.ask][1]
-    clause = reading.clause
     return alike and not (
         clause.has("pronoun", "question.amount") or clause.of_kind("thing", "ordinal")
     )

@@ -81,6 +81,8 @@ def compared(query: Query, parts: Parts) -> Query:
         change = Change(of=lead, base=base or "previous", unit="amount" if by_amount else "percent")
     change = change.but(unit=parts.label("unit") or change.unit)
     if trend in ("up", "down"):
+        clause = parts.reading.clause
+        need(clause.sole("moved") in ("", trend) or clause.has("negation"))
         others = (test for test in query.where if not judges_rows(test))
         query = query.but(
             where=(*others, Compare(left=change, op=">" if trend == "up" else "<", right=0))

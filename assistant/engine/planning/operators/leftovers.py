@@ -40,6 +40,11 @@ def check_leftovers(query: Query, parts: Parts) -> None:
 
     held = [test for test in tests if isinstance(test, Holds)]
     need(not any(test.but(negated=not test.negated) in held for test in held))
+    # A purchase order is not in transit: that is said of another record.
+    records = {each.fact: each.key for each in domain.records if each.key in domain.dated_things}
+    listed = {*query.by, *(each.of for each in figures if each.kind == "count")}
+    for fact in (domain.condition[test.name].fact for test in held):
+        need(fact not in records or listed.isdisjoint({*records.values()} - {records[fact]}))
     rows = {*rows_of(query, domain), *query.include}
     rows |= {each.over for each in figures if each.kind == "aggregate"}
     each_ends = {k.end for k in clause.operators if k.tag == "operator.each"}

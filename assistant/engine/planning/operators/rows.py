@@ -7,6 +7,7 @@ from assistant.engine.core.algebra import (
     Change,
     Compare,
     Count,
+    Figure,
     Holds,
     MeasureOf,
     Query,
@@ -26,6 +27,7 @@ from assistant.engine.queries.outline import rows_of, type_of
 
 # How many "the best sellers" are.
 _FEW = 10
+_TO = ("to", "到", "至")
 
 
 def grouped(query: Query, parts: Parts) -> Query:
@@ -43,7 +45,10 @@ def grouped(query: Query, parts: Parts) -> Query:
         by += [name for name in rows_of(query, parts.domain) if name not in by]
     elif (by and tuple(by) != query.by) or single or parts.label("edit") == "total":
         shown = query.figures or shown_first(query, parts)
-        tests = tuple(test for test in query.where if not judges_rows(test))
+        changes = [each for each in shown if isinstance(each, Change)]
+        # After the categories that fell, "by store" asks for the stores that fell.
+        moved = [t for t in query.where if by and getattr(t, "left", None) in changes]
+        tests = tuple(test for test in query.where if test in moved or not judges_rows(test))
         query = query.but(by=(), rank=None, why=None, where=tests, figures=shown)
     return query.but(by=tuple(by) or query.by, include=query.include | kept)
 
@@ -109,7 +114,8 @@ def counted(query: Query, parts: Parts) -> Query:
     if ask in domain.measure and not (tests or _untargeted(reading) or parts.label("trend")):
         # "How many products sold" must not count those that sold nothing.
         tests = (Compare(left=MeasureOf(name=ask), op=">", right=0),)
-    need(not (query.rank and query.rank.n) and (len(query.include.get(of, ())) != 1 or tests))
+    need(not (query.rank and query.rank.n))
+    need(len(query.include.get(of, ())) != 1 or (tests and of != reading.clause.main))
     rest = tuple(name for name in query.by if name != of)
     return query.but(figures=(Count(of=of),), by=rest, where=tests, rank=None)
 
@@ -121,7 +127,9 @@ def ranked(query: Query, parts: Parts) -> Query:
     named, within = reading.names("rank"), tuple(reading.names("within"))
     if not (parts.label("order") or limits or places or named or within):
         return query
-    direction = parts.label("order") or (old.direction if old else "")
+    # A follow-up with no word for an end, such as "now by cost", ranks as before.
+    as_before = old and reading.follows and not reading.clause.has("rank", "moved", "sort")
+    direction = (not as_before and parts.label("order")) or (old.direction if old else "")
     need(direction and len(named) < 2 and len(limits) + len(places) < 2)
     if named and not (old and isinstance(old.figure, Change) and parts.dates.base):
         figure = parts.figure(named[0], query)
@@ -129,12 +137,14 @@ def ranked(query: Query, parts: Parts) -> Query:
         figure = query.figures[0] if old and query.rank != old else figure
     else:
         figure = old.figure if old else lead_of(query, parts)
-    if isinstance(figure, Change) and Compare(left=figure, op="<", right=0) in query.where:
-        # Of those that fell, "the most" is the lowest change.
-        direction = "least" if reading.clause.has("rank.most") else direction
     measure = parts.domain.measure.get(getattr(getattr(figure, "of", figure), "name", ""))
     if measure and measure.higher_is_worse and reading.clause.has("rank.best", "rank.worst"):
         direction = "most" if reading.clause.has("rank.worst") else "least"
+    direction = _end_meant(query, figure, parts) or direction
+    if isinstance(figure, Change) and reading.clause.has("moved"):
+        # After those that fell, "which rose most" leaves that list.
+        other_way = Compare(left=figure, op=">" if direction == "least" else "<", right=0)
+        query = query.but(where=tuple(test for test in query.where if test != other_way))
     # A list is sorted by a name only when the clause speaks of sorting, and never cut by one.
     need(
         type_of(figure, parts.domain).kind != "text"
@@ -144,8 +154,8 @@ def ranked(query: Query, parts: Parts) -> Query:
     size = {"one": 1, "few": _FEW if many else None}.get(parts.label("size"))
     if (
         old
-        and reading.ask == SAME
-        and not (reading.clause.has("sort") or (size == 1 and not old.n))
+        and reading.follows
+        and not (reading.clause.has("sort") or (size == 1 and not (old.n or as_before)))
     ):
         size = old.n
     for span in limits:
@@ -164,6 +174,21 @@ def ranked(query: Query, parts: Parts) -> Query:
         within=within,
     )
     return query.but(rank=rank, figures=query.figures or (figure,))
+
+
+def _end_meant(query: Query, figure: Figure, parts: Parts) -> str:
+    """The direction of a ranking, where the words settle it."""
+    clause = parts.reading.clause
+    ends = [k for k in clause.operators if k.tag in ("rank.most", "rank.least")]
+    if speed := type_of(figure, parts.domain).unit == "day" and clause.sole("speed"):
+        return speed
+    if len(ends) == 2 and any(t.text in _TO for t in clause.tokens[ends[0].end : ends[1].start]):
+        return ends[0].name  # "From the cheapest to the dearest".
+    if not isinstance(figure, Change) or clause.has("rank.best", "rank.worst"):
+        return ""
+    fell = Compare(left=figure, op="<", right=0) in query.where
+    moved = clause.sole("moved") or ("down" if fell and clause.has("rank.most") else "")
+    return moved and ("most" if (moved == "up") != clause.has("rank.least") else "least")
 
 
 def spanned(query: Query, parts: Parts) -> Query:

@@ -192,6 +192,9 @@ def _limits(query: Query, parts: Parts) -> Iterator[tuple[Span, Figure]]:
         else:
             need(lead)
             yield span, lead[0]
+    for span, name in reading.equalities:
+        waiting.discard(name)
+        yield span, parts.figure(name, query)
     need(not waiting)
 
 
@@ -199,6 +202,15 @@ def _within(span: Span, figure: Figure, parts: Parts) -> list[Test]:
     """The tests for one threshold. Its unit must be one that the figure can have."""
     kind, unit, _ = type_of(figure, parts.domain)
     scale: float = 1
+    clause = parts.reading.clause
+    nouns = (w.start for w in clause.words if clause.scanner.kinds[w.meanings[0]] == "noun")
+    # "At least two products" is no price.
+    need(
+        kind != "money"
+        or span.unit
+        or clause.tokens[span.start].is_chinese
+        or span.end not in nouns
+    )
     if span.unit in _DAYS_IN:
         need(unit in _DAYS_IN)
         scale = _DAYS_IN[span.unit] / _DAYS_IN[unit or ""]
