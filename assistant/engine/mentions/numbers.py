@@ -36,6 +36,8 @@ def find_thresholds(
             and not unit
         ):
             continue
+        if start < at or _ending(keywords, "before_money", start):
+            unit = unit or "money"
         counted = _starting(keywords, "noun", after.end if after else at + 1)
         # "At least one store" and "至少一家" are not limits on a measure.
         if token.value == 1 and (unit == "place" or (counted and not unit)):
@@ -46,10 +48,10 @@ def find_thresholds(
             tokens[second].value if second < len(tokens) and tokens[end].text in _RANGE else None
         )
         if upper is not None:
-            last, unit = _with_unit(second + 1, keywords)
+            last, after_both = _with_unit(second + 1, keywords)
             closed = "".join(each.text for each in tokens[last : last + 2]) == "之间"
             if closed or (before and before.name == "between"):
-                parts |= {"op": ">=", "upper": upper, "unit": unit}
+                parts |= {"op": ">=", "upper": upper, "unit": after_both or unit}
                 spans.append(
                     Span(start=before.start if before else start, end=last + 2 * closed, **parts)
                 )

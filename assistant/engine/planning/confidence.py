@@ -8,6 +8,7 @@ tests/benchmarks/confidence.py fits them on conversations whose answers are know
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from math import exp, log
 from typing import Self
 
@@ -38,6 +39,8 @@ _CUES = (
     "cue.whole",
     "cue.any",
     "cue.reset",
+    "cue.versus",
+    "link.total",
 )
 
 
@@ -89,6 +92,7 @@ def described(
             found |= dict.fromkeys(_of_reading(each, domain), 1.0)
             found |= dict.fromkeys(_of_thread(each, focus, domain), 1.0)
             found |= dict.fromkeys(_of_fit(each, focus, domain), 1.0)
+            found |= _of_strangeness(each.reading.clause)
         else:
             found |= {f"{kind}: {name}": 1.0 for name in _of_clause(each.reading.clause, focus)}
         yield each, found
@@ -225,3 +229,20 @@ def _names(step: Step, domain: Domain) -> Iterator[tuple[str, str]]:
     for name in step.by:
         dated = "record" if name in domain.dated_things else "time" * (name in TIME_GRAINS)
         yield dated or ("main" if name == domain.dimensions[0].name else "rows"), name
+
+
+def _of_strangeness(clause: Clause) -> dict[str, float]:
+    """Words that the examples seldom have may ask for something that no reading gives."""
+    listed = {at for k in clause.keywords for at in range(k.start, k.end)}
+    free = [i for i in clause.items if not i.span and i.start not in listed and i.word.isalpha()]
+    counts = [clause.counts.get(i.general, 0) for i in free if i.word.isascii()]
+    pairs = [
+        clause.counts.get(a.word + b.word, 0)
+        for a, b in pairwise(free)
+        if not a.word.isascii() and a.start + 1 == b.start
+    ]
+    return {
+        f"s {name} under {most}": log(1 + sum(count < most for count in own))
+        for name, own in (("words", counts), ("pairs", pairs))
+        for most in (1, 4, 16, 64, 10_000)
+    }

@@ -264,8 +264,10 @@ class _Planning:
         self.turn.log("readings", readings=shown[:_MOST_OFFERED])
         if not judged:
             return Plan(steps=(_UNSURE,), missed=True)
-        # The scorer says whether to ask, look up or search. Confidence chooses among the figures.
-        first = candidates[0]
+        # Unless a figure is likeliest to be right, the scorer says whether to ask or to search.
+        first = (
+            judged[0][1] if judged[0][0] >= ANSWER and _looks_up(judged[0][1]) else candidates[0]
+        )
         rivals = (pair for pair in judged if _looks_up(pair[1]) if _looks_up(first))
         chance, best = next(rivals, None) or max(judged, key=lambda pair: pair[1].probability)
         if _declines(best) or _searches(best):

@@ -50,9 +50,10 @@ def inherited(reading: Reading, focus: Focus, domain: Domain) -> Query:
         if summary and last.by and not (last.rank or last.where or named):
             return kept.but(by=last.by)  # "And their average price?" is asked of each group.
     pointing = clause.has("pronoun", "cue.only") or clause.of_kind("ordinal")
-    if reading.ask in domain.condition and not pointing and isinstance(last, Query) and last.where:
+    tests = reading.ask in domain.condition or reading.names("where")
+    if tests and not pointing and isinstance(last, Query) and last.where:
         return kept  # "And what is low?" keeps the place, and lets go of the list.
-    if isinstance(last, Query) and last.where and not rows and reading.ask not in domain.tool:
+    if isinstance(last, Query) and last.where and not (rows or tests or reading.ask in domain.tool):
         # A total or a count lists nothing, so its tests say what "those" are.
         return kept.but(
             where=tuple(test for test in last.where if test.kind != "compare" or pointing)

@@ -14,7 +14,14 @@ from assistant.engine.core.values import Period
 from assistant.engine.planning.operators.figures import aggregated, compared, paired, shared
 from assistant.engine.planning.operators.leftovers import check_leftovers
 from assistant.engine.planning.operators.parts import Parts, need
-from assistant.engine.planning.operators.rows import asked, counted, grouped, ranked, spanned
+from assistant.engine.planning.operators.rows import (
+    asked,
+    counted,
+    grouped,
+    itemised,
+    ranked,
+    spanned,
+)
 from assistant.engine.planning.operators.tests import inverted, lacking, tested
 from assistant.engine.planning.readings import SAME
 from assistant.engine.planning.subjects import narrowing
@@ -23,7 +30,7 @@ from assistant.engine.queries.outline import asked_figures, inside
 
 _OPERATORS = (
     grouped, asked, counted, aggregated, compared, paired, tested, inverted, lacking, shared,
-    ranked, spanned,
+    itemised, ranked, spanned,
 )  # fmt: skip
 
 

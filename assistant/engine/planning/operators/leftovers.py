@@ -34,9 +34,23 @@ def check_leftovers(query: Query, parts: Parts) -> None:
     # Nor is "the total price" a list of prices, or their mean.
     words = {at for word in clause.words for at in range(word.start, word.end)}
     total = any(k.tag == "link.total" and k.start not in words for k in clause.keywords)
-    if total and domain.has_few_examples and kinds <= {"measure", "field"} and not sides:
+    single = len(query.include.get(clause.main, ())) == 1 or query.rank
+    if (
+        total
+        and (domain.has_few_examples or not single)
+        and kinds <= {"measure", "field"}
+        and not sides
+    ):
         named = [each.name for each in query.figures if isinstance(each, MeasureOf | FieldOf)]
-        need(all(name in domain.measure and parts.combined(name) != "mean" for name in named))
+        need(all(name in domain.measure and parts.combined(name) != "mean" for name in named[:1]))
+
+    # Nor is a difference one of the figures that it lies between.
+    meanings = {meaning for word in clause.words for meaning in word.meanings}
+    if "operator.difference" in said and kinds <= {"measure", "field"} and not tests:
+        need(not any(getattr(each, "name", "") in meanings for each in query.figures[:1]))
+    # "More than the kettle" compares with it.
+    if any(clause.follows("cue.than", span.start) for span in clause.of_kind("thing")):
+        need(not kinds <= {"measure", "field"} or any(getattr(f, "include", None) for f in figures))
 
     held = [test for test in tests if isinstance(test, Holds)]
     need(not any(test.but(negated=not test.negated) in held for test in held))
@@ -48,12 +62,14 @@ def check_leftovers(query: Query, parts: Parts) -> None:
     rows = {*rows_of(query, domain), *query.include}
     rows |= {each.over for each in figures if each.kind == "aggregate"}
     each_ends = {k.end for k in clause.operators if k.tag == "operator.each"}
-    for word in (word for word in clause.words if not clause.is_aside(word.start)):
+    for word in clause.words:
         meant = {clause.scanner.kinds[meaning] for meaning in word.meanings}
         if meant == {"noun"} and word.start in each_ends and clause.main not in word.meanings:
             need(not rows.isdisjoint(word.meanings))  # "Per brand".
         if meant == {"condition"} and kinds <= {"count"} and not parts.reading.follows:
-            need(held)  # "How many orders are open" does not count them all.
+            need(
+                held or clause.is_aside(word.start)
+            )  # "How many orders are open" does not count them all.
 
 
 def _flat(test: Test) -> list[Test]:

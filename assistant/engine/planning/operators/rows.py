@@ -7,6 +7,7 @@ from assistant.engine.core.algebra import (
     Change,
     Compare,
     Count,
+    Difference,
     Figure,
     Holds,
     MeasureOf,
@@ -213,7 +214,20 @@ def spanned(query: Query, parts: Parts) -> Query:
     figures = tuple(
         Aggregate(function=cast(Any, f), of=query.rank.figure, over=over) for f in ("max", "min")
     )
-    return query.but(figures=figures, by=tuple(by), rank=None)
+    gap = [Difference(left=figures[0], right=figures[1])] * parts.reading.clause.has(
+        "operator.difference"
+    )
+    return query.but(figures=(*gap, *figures), by=tuple(by), rank=None)
+
+
+def itemised(query: Query, parts: Parts) -> Query:
+    """ "The average for each" of several things is not one average of them all."""
+    clause, lead = parts.reading.clause, next(iter(query.figures), None)
+    if query.by or not isinstance(lead, Aggregate | Count) or not clause.has("operator.each"):
+        return query
+    own = parts.domain.key_of(lead.over if isinstance(lead, Aggregate) else lead.of)
+    several = [name for name, keys in query.include.items() if keys[1:] and name != own]
+    return query.but(by=tuple(several[-1:]))
 
 
 def _untargeted(reading: Reading) -> bool:

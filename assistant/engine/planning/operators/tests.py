@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
+from itertools import pairwise, permutations
 from typing import Any, cast
 
 from assistant.engine.core.algebra import (
@@ -93,7 +94,8 @@ def tested(query: Query, parts: Parts) -> Query:
         if isinstance(t, Compare) and isinstance(t.right, float | int)
     ]
     crossed = any(
-        a[0] == b[0] and (a[1], b[1]) == (">", "<") and a[2] > b[2] for a in bounds for b in bounds
+        a[0] == b[0] and (a[1] == b[1] or (a[1] == ">" and a[2] >= b[2]))
+        for a, b in permutations(bounds, 2)
     )
     need(parts.label("either") or not (crossed or _offers_alternatives(reading)))
     if parts.label("either"):
@@ -135,9 +137,8 @@ def lacking(query: Query, parts: Parts) -> Query:
     make "both" have some of each."""
     family = parts.reading.clause.family
     owner = family(query.by[0]) if len(query.by) == 1 else None
-    lacked = {
-        n: keys for n, keys in query.exclude.items() if family(n) == owner and n not in query.by
-    }
+    left_out = query.exclude | keys_of(parts.reading.having("thing", "not"))
+    lacked = {n: keys for n, keys in left_out.items() if family(n) == owner and n not in query.by}
     if query.figures or not owner or owner in query.by:
         return query
     for name, keys in query.include.items() if parts.reading.clause.has("cue.both") else ():
@@ -156,8 +157,13 @@ def lacking(query: Query, parts: Parts) -> Query:
 
 
 def _offers_alternatives(reading: Reading) -> bool:
-    """Whether "or" stands between two conditions."""
+    """Whether "or" stands between two conditions, or between a name and a limit."""
     clause = reading.clause
+    for one, other in pairwise(clause.of_kind("thing", "threshold")):
+        if one.kind != other.kind and any(
+            t.text in _OR for t in clause.tokens[one.end : other.start]
+        ):
+            return True
     places = [w.start for w in clause.words if clause.scanner.kinds[w.meanings[0]] == "condition"]
     between = clause.tokens[min(places) : max(places)] if places else ()
     named = any(min(places) < span.start < max(places) for span in clause.spans if places)
@@ -248,6 +254,12 @@ def _benchmark(figure: Figure, query: Query, parts: Parts) -> tuple[Query, Figur
     families = {clause.family(name) for name in than}
     if than:
         need(not means)
+        if isinstance(figure, FieldOf) and figure.record not in than:
+            # "Dearer than every lamp".
+            need(clause.has("cue.any", "cue.all"))
+            end: Any = "max" if parts.reading.names("above") else "min"
+            return query, Aggregate(function=end, of=figure.but(include=than), over=figure.record)
+        need(all(len(keys) == 1 for keys in than.values()))
         ignoring = tuple(n for n in query.include if clause.family(n) in families and n not in than)
         return query, with_filters(figure, include=than, ignoring=ignoring)
     counted = [each.of for each in query.figures if isinstance(each, Count)]
