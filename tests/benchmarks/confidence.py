@@ -91,7 +91,7 @@ def fitted(turns):
     candidates = [candidate for _, each in turns for candidate in each]
     vectors = DictVectorizer()
     matrix = vectors.fit_transform(features for features, _, _ in candidates)
-    model = LogisticRegression(C=0.3, fit_intercept=False, max_iter=2000)
+    model = LogisticRegression(C=0.1, fit_intercept=False, max_iter=2000)
     model.fit(matrix, [verdict == "right" for _, verdict, _ in candidates])
     weights = zip(vectors.feature_names_, model.coef_[0].round(2).tolist(), strict=True)
     return {name: weight for name, weight in weights if abs(weight) > 0.02}

@@ -89,6 +89,7 @@ class Scanner:
         spans = _with_nouns(
             spans, [keyword for keyword in self.keywords(tokens, spans) if keyword.name != main]
         )
+        spans = [_with_label(span, tokens, keywords) for span in spans]
         spans += find_numbers(tokens, self.keywords(tokens, spans), positions(spans))
         spans.sort(key=lambda span: span.start)
         return [span.but(text=as_typed(tokens[span.start : span.end])) for span in spans]
@@ -190,3 +191,12 @@ def _with_nouns(spans: list[Span], keywords: Sequence[Keyword]) -> list[Span]:
         else span
         for span in spans
     ]
+
+
+def _with_label(span: Span, tokens: Sequence[Token], keywords: Sequence[Keyword]) -> Span:
+    """In "product id A12" the word id is part of the name, and asks for no field."""
+    if span.keys != (as_typed(tokens[span.start : span.end]).upper(),):
+        return span
+    start = span.start - (span.start > 0 and tokens[span.start - 1].text in '"“')
+    labels = (k.start for k in keywords if k.tag == "code.before" and k.end == start)
+    return span.but(start=next(labels, span.start))

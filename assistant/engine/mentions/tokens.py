@@ -13,8 +13,8 @@ _NUMERAL = "[一二三四五六七八九两俩仨十][零〇一二三四五六�
 _GROUPED = r"(?<![A-Za-z])\d{1,3}(?:,\d{3})+(?!\d)"
 _ARABIC = rf"(?:{_GROUPED}|\d{{1,30}})(?:\.\d+)?(?:[万千]|[kK](?![A-Za-z]))?"
 _WORD = r"[A-Za-zÀ-ɏ]+(?:['’][A-Za-z]{1,2}\b)?"
-# Inside a compound, so that "year-to-date" and "year to date" are one.
-_HYPHEN = re.compile(r"(?<=[A-Za-z])-(?=[A-Za-z])")
+# Inside a compound, so that "year-to-date" and "year to date" are one. A placeholder keeps its "_".
+_HYPHEN = re.compile(r"(?<=[A-Za-z])(?:-|_(?![\w:.]*\}))(?=[A-Za-z])")
 # 一米八 is 1.8 metres.
 _METRES = re.compile(
     r"(?<![十百\d])([一两二三四五六七八九\d])米([一二三四五六七八九\d])(?![\d十百千个件条根卷张箱月])"
@@ -91,13 +91,8 @@ class Tokeniser:
         tokens: list[Token] = []
         for found in self._pattern.finditer(_HYPHEN.sub(" ", text)):
             raw, before = found[0], text[found.start() - 1 : found.start()]
-            gap = (
-                "-"
-                if before == "-" and _HYPHEN.match(text, found.start() - 1)
-                else before
-                if before == "\n"
-                else " " * before.isspace()
-            )
+            kept = before == "\n" or (before and _HYPHEN.match(text, found.start() - 1))
+            gap = before if kept else " " * before.isspace()
             if found["mask"] and masks:
                 tokens.append(Token(raw, raw, raw, gap))
             elif found["mask"]:

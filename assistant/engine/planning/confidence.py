@@ -8,11 +8,19 @@ tests/benchmarks/confidence.py fits them on conversations whose answers are know
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from math import exp, log
 from typing import Self
 
-from assistant.engine.core.algebra import Count, FieldOf, Holds, MeasureOf, Query, parts
+from assistant.engine.core.algebra import (
+    Change,
+    Count,
+    FieldOf,
+    Holds,
+    MeasureOf,
+    Query,
+    Rank,
+    parts,
+)
 from assistant.engine.core.plan import DOCUMENTS, Question, Step
 from assistant.engine.core.shipped import shipped
 from assistant.engine.domain.domain import Domain
@@ -21,27 +29,10 @@ from assistant.engine.planning.candidates import Candidate, Outcome
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.readings import SAME, is_about_data, kind_of, said_by
 from assistant.engine.queries.declarations import TIME_GRAINS
-from assistant.engine.queries.outline import rows_of
 
 FILE = "common/confidence.json"
 _MOST_JUDGED = 8
 _TINY, _FLOOR = 1e-6, 0.003
-_CUES = (
-    "wants",
-    "moved",
-    "operator",
-    "rank",
-    "pronoun",
-    "negation",
-    "sort",
-    "question.amount",
-    "cue.only",
-    "cue.whole",
-    "cue.any",
-    "cue.reset",
-    "cue.versus",
-    "link.total",
-)
 
 
 @dataclass(frozen=True)
@@ -91,8 +82,7 @@ def described(
         if is_about_data(each.reading.ask):
             found |= dict.fromkeys(_of_reading(each, domain), 1.0)
             found |= dict.fromkeys(_of_thread(each, focus, domain), 1.0)
-            found |= dict.fromkeys(_of_fit(each, focus, domain), 1.0)
-            found |= _of_strangeness(each.reading.clause)
+            found |= dict.fromkeys(_unsaid(each, focus, domain), 1.0)
         else:
             found |= {f"{kind}: {name}": 1.0 for name in _of_clause(each.reading.clause, focus)}
         yield each, found
@@ -166,6 +156,8 @@ def _of_thread(candidate: Candidate, focus: Focus, domain: Domain) -> Iterator[s
     yield f"follows {follows} {listed} length {min(len(clause.items) // 4, 3)}"
     yield f"follows {follows} {own} pronoun {clause.has('pronoun')}"
     yield f"follows {follows} order {'order' in reading.labels} {listed} {own}"
+    noun = any(main in word.meanings for word in clause.words)
+    yield f"follows {follows} order {'order' in reading.labels} {listed} noun {noun}"
 
 
 def _of_clause(clause: Clause, focus: Focus) -> Iterator[str]:
@@ -179,70 +171,32 @@ def _of_clause(clause: Clause, focus: Focus) -> Iterator[str]:
     yield from (f"{span.kind} {span.match == 'near'}" for span in clause.spans)
 
 
-def _of_fit(candidate: Candidate, focus: Focus, domain: Domain) -> Iterator[str]:
-    """Each kind of word in the clause, beside each trait of the step."""
-    reading, step, clause = candidate.reading, candidate.outcome, candidate.reading.clause
-    if isinstance(step, Question):
+def _unsaid(candidate: Candidate, focus: Focus, domain: Domain) -> Iterator[str]:
+    """Whether each part of a query comes from the message, from the last step, or from nowhere."""
+    step, clause, last = candidate.outcome, candidate.reading.clause, focus.request
+    if not isinstance(step, Query):
         return
-    cues = {k.tag for k in clause.keywords if k.group in _CUES or k.tag in _CUES}
-    meant = {meaning for word in clause.words for meaning in word.meanings}
-    traits, last = {*_traits(step, domain)}, focus.request
-    yield from (f"x {cue} & {trait}" for cue in cues for trait in traits)
-    if last:
-        yield from (f"x {cue} & follows {reading.follows}" for cue in cues)
-    # What the step has that neither the message nor the last step had.
-    before = {*_names(last, domain)} if last else set()
+    said = {meaning for word in clause.words for meaning in word.meanings}
+    said |= {"rank"} if clause.has("rank", "sort", "moved") else set()
+    if clause.of_kind("compare") or clause.has("moved", "operator.change", "cue.versus"):
+        said.add("change")
+    before = {*_names(last, domain)} if isinstance(last, Query) else set()
     for kind, name in _names(step, domain):
-        yield f"n {kind} said {name in meant} before {(kind, name) in before}"
-    was = {*_traits(last, domain)} if last else set()
-    yield from (f"t {trait} before {trait in was} follows {reading.follows}" for trait in traits)
-    if reading.follows:
-        yield from (f"l loses {trait}" for trait in was - traits)
-    telling = clause.of_kind("compare") or clause.has("moved", "operator.change", "cue.versus")
-    if "change" in traits and "change" not in was:
-        yield f"n change said {bool(telling)}"
-    if ranks := [trait for trait in traits - was if trait.startswith("rank")]:
-        yield f"n {ranks[0]} said {clause.has('rank', 'sort', 'moved')}"
+        yield f"{kind} said {name in said} before {(kind, name) in before}"
 
 
-def _traits(step: Step, domain: Domain) -> Iterator[str]:
-    if not isinstance(step, Query):
-        yield "tool"
-        return
-    yield step.figures[0].kind if step.figures else "list"
-    yield f"figures {min(len(step.figures), 2)}"
-    yield f"rows {min(len(rows_of(step, domain)), 2)}"
-    yield f"rank {step.rank and step.rank.n and min(step.rank.n, 2)}" if step.rank else "unranked"
-    yield "tested" if step.where else "untested"
-
-
-def _names(step: Step, domain: Domain) -> Iterator[tuple[str, str]]:
-    """The measures, fields, records, conditions and rows of a query."""
-    if not isinstance(step, Query):
-        return
-    for part in parts(step):
+def _names(query: Query, domain: Domain) -> Iterator[tuple[str, str]]:
+    """What a query is made of, each with its kind."""
+    for part in parts(query):
         if isinstance(part, MeasureOf | FieldOf | Holds):
             yield part.kind, part.name
-        name = getattr(part, "record", None) or (isinstance(part, Count) and part.of)
-        if name in domain.dated_things:
-            yield "record", str(name)
-    for name in step.by:
+        elif isinstance(part, Change):
+            yield "change", "change"
+        elif isinstance(part, Rank):
+            yield f"rank of {part.n and min(part.n, 2)}", "rank"
+        record = part.of if isinstance(part, Count) else getattr(part, "record", "")
+        if record in domain.dated_things:
+            yield "record", record
+    for name in query.by:
         dated = "record" if name in domain.dated_things else "time" * (name in TIME_GRAINS)
         yield dated or ("main" if name == domain.dimensions[0].name else "rows"), name
-
-
-def _of_strangeness(clause: Clause) -> dict[str, float]:
-    """Words that the examples seldom have may ask for something that no reading gives."""
-    listed = {at for k in clause.keywords for at in range(k.start, k.end)}
-    free = [i for i in clause.items if not i.span and i.start not in listed and i.word.isalpha()]
-    counts = [clause.counts.get(i.general, 0) for i in free if i.word.isascii()]
-    pairs = [
-        clause.counts.get(a.word + b.word, 0)
-        for a, b in pairwise(free)
-        if not a.word.isascii() and a.start + 1 == b.start
-    ]
-    return {
-        f"s {name} under {most}": log(1 + sum(count < most for count in own))
-        for name, own in (("words", counts), ("pairs", pairs))
-        for most in (1, 4, 16, 64, 10_000)
-    }

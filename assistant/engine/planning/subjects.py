@@ -7,6 +7,7 @@ from assistant.engine.core.reply import MAX_TABLE_ROWS
 from assistant.engine.domain.domain import Domain
 from assistant.engine.memory.tiers import Focus
 from assistant.engine.mentions.spans import Span
+from assistant.engine.mentions.vocabulary import QUESTION_WORDS
 from assistant.engine.planning.questions import Unclear
 from assistant.engine.planning.readings import NONE, SAME, Reading, bare_name
 from assistant.engine.queries.flat import as_query
@@ -22,7 +23,12 @@ def inherited(reading: Reading, focus: Focus, domain: Domain) -> Query:
     """The query that the reading's operators start from. For a new question it is empty."""
     last, clause = last_step(focus, domain), reading.clause
     if reading.ask != SAME and "follow" not in reading.labels:
-        return Query(period=last.period if last and clause.has("pronoun.time") else None)
+        # Even a new question takes "there" and "that month" from the last one.
+        there = last.include if last and clause.has("pronoun.place") else {}
+        return Query(
+            include={n: keys for n, keys in there.items() if clause.family(n) != clause.main},
+            period=last.period if last and clause.has("pronoun.time") else None,
+        )
     named = {clause.family(span.dimension) for span in clause.of_kind("thing", "ordinal")}
     if focus.missed and clause.main not in named:
         raise Unclear(clause.main)  # After a miss, a follow-up is a miss.
@@ -208,7 +214,7 @@ def _is_only_a_new_measure(reading: Reading, last: Query, domain: Domain) -> boo
     clause, inner = reading.clause, [each for f in last.figures[:1] for each in inside(f)]
     old = [each.name for each in inner if each.kind == "measure"]
     fields = [each.name for each in inner if each.kind == "field"]
-    if last.rank and not clause.has("pronoun", "question", "rank") and not clause.spans:
+    if last.rank and not clause.has("pronoun", "rank", *QUESTION_WORDS) and not clause.spans:
         own = (word for word in clause.words if bare_name(reading.ask) in word.meanings)
         if any(clause.follows("cue.group", word.start) for word in own) and not reading.names("by"):
             return reading.ask in domain.measure or "." in reading.ask

@@ -78,6 +78,8 @@ def compared(query: Query, parts: Parts) -> Query:
         need(base or trend)
         by_amount = operator == "difference" or parts.reading.clause.has("operator.difference")
         by_amount = by_amount or "order" in parts.reading.labels or trend.startswith("why")
+        # Which fell, and then which fell most, go by the amount.
+        by_amount = by_amount or bool(trend and not parts.reading.clause.of_kind("threshold"))
         change = Change(of=lead, base=base or "previous", unit="amount" if by_amount else "percent")
     change = change.but(unit=parts.label("unit") or change.unit)
     if trend in ("up", "down"):
@@ -137,6 +139,10 @@ def shared(query: Query, parts: Parts) -> Query:
     if parts.label("operator") != "share" and not isinstance(lead, Share):
         need(not part)
         return query
+    places = tuple(n for n in query.include if reading.clause.family(n) in query.by)
+    if places and reading.follows and reading.clause.has("cue.whole") and not reading.names("by"):
+        # After some stores' figures, "its share of the whole chain" is one figure.
+        query, part = query.but(by=(), rank=None), part or places
     kept = isinstance(lead, Share) and set(lead.across) <= {*query.include, *query.by}
     if kept and not (part or reading.names("by")):
         return query

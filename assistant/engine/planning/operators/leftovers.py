@@ -44,6 +44,10 @@ def check_leftovers(query: Query, parts: Parts) -> None:
         named = [each.name for each in query.figures if isinstance(each, MeasureOf | FieldOf)]
         need(all(name in domain.measure and parts.combined(name) != "mean" for name in named[:1]))
 
+    means = [k for k in clause.operators if k.tag == "operator.mean"]
+    if means[1:] and parts.reading.names("above", "below") and kinds <= {"field", "aggregate"}:
+        need(not any(isinstance(side, FieldOf) for side in sides))  # One average against another.
+
     # Nor is a difference one of the figures that it lies between.
     meanings = {meaning for word in clause.words for meaning in word.meanings}
     if "operator.difference" in said and kinds <= {"measure", "field"} and not tests:
@@ -66,6 +70,8 @@ def check_leftovers(query: Query, parts: Parts) -> None:
         meant = {clause.scanner.kinds[meaning] for meaning in word.meanings}
         if meant == {"noun"} and word.start in each_ends and clause.main not in word.meanings:
             need(not rows.isdisjoint(word.meanings))  # "Per brand".
+            if query.rank and query.rank.n and query.by[1:] and word.meanings[0] in query.by:
+                need(word.meanings[0] in query.rank.within)
         if meant == {"condition"} and kinds <= {"count"} and not parts.reading.follows:
             need(
                 held or clause.is_aside(word.start)

@@ -153,7 +153,9 @@ def lacking(query: Query, parts: Parts) -> Query:
         return query
     test = Compare(left=Count(of=owner, include=lacked), op="=", right=0)
     others = {name: keys for name, keys in query.exclude.items() if name not in lacked}
-    return query.but(exclude=others, where=(*query.where, test))
+    # "And no coffee?" takes the place of "no tea".
+    kept = (t for t in query.where if not isinstance(getattr(t, "left", None), Count))
+    return query.but(exclude=others, where=(*kept, test))
 
 
 def _offers_alternatives(reading: Reading) -> bool:
