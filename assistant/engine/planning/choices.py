@@ -34,7 +34,25 @@ def gives_choice(last: Step, clause: Clause, domain: Domain) -> bool:
     """Whether a message such as "they expired" only names the choice that the last call lacked."""
     if not isinstance(last, Request) or last.arguments or clause.spans or clause.has("question"):
         return False
-    return bool(choice_words(domain.tool.get(last.tool), clause))
+    tool = domain.tool.get(last.tool)
+    return bool(tool and tool.amount and choice_words(tool, clause))
+
+
+def without_false_names(clause: Clause, domain: Domain) -> Clause:
+    """Beside a named thing, a choice's word such as "broken" is no part of "Broken Rice"."""
+    names = clause.of_kind("thing")
+    if len(parts := [span for span in names if span.match != "full"]) in (0, len(names)):
+        return clause
+    groups = {each.name for tool in domain.tools for each in tool.parameters if each.choices}
+    words = {
+        (k.start, k.end)
+        for k in clause.scanner.lexicon.keywords(clause.tokens)
+        if k.group in groups
+    }
+    false = [span for span in parts if (span.start, span.end) in words]
+    kept = [span for span in clause.spans if span not in false]
+    named = any(span.dimension == clause.main for span in kept)
+    return clause.with_spans(kept) if false and named else clause
 
 
 def choice_words(tool: Tool | None, clause: Clause) -> set[int]:

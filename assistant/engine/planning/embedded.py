@@ -26,7 +26,7 @@ from assistant.engine.mentions.reader import Reader
 from assistant.engine.mentions.spans import Span
 from assistant.engine.planning import questions, short_answers
 from assistant.engine.planning.candidates import Candidate, Ranker
-from assistant.engine.planning.choices import gives_choice
+from assistant.engine.planning.choices import gives_choice, without_false_names
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.confidence import Confidence
 from assistant.engine.planning.edits import edited
@@ -61,6 +61,7 @@ class EmbeddedPlanner:
         naming = Naming(self.domain, conversation.catalogue, conversation.words)
         planning, focus = _Planning(self, conversation, naming, turn), conversation.focus
         message = self.clause(conversation.message, conversation.spans)
+        message = without_false_names(message, self.domain)
         if focus.question and (plan := planning.answering(focus.question, message)):
             return plan
         agrees = self.reader.agrees(message.text)

@@ -115,6 +115,7 @@ ACTIONS: tuple[Tool, ...] = (
         "undo",
         "Reverse the user's latest confirmed change, or the latest to a named order or transfer.",
         draft_undo,
+        parameters=(REASON,),
         filters=("order", "transfer", "product", "location"),
     ),
     Tool(

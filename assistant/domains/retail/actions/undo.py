@@ -7,7 +7,7 @@ from sqlalchemy import Row, select
 
 from assistant.kit import Refusal, Request, ToolContext
 
-from ..facts import undone
+from ..facts import ADJUST, GAINS, LOSSES, undone
 from ..tables import ledger
 from .entries import COUNT, IMPORT, LEDGER, UNDO, Detail, Draft, Entry
 from .orders import tidy
@@ -37,6 +37,10 @@ def _latest_batch(request: Request, context: ToolContext) -> list[Row[Any]]:
     )
     if not numbers:
         latest = latest.where(ledger.c.user == context.user)
+    if reason := request.arguments.get("reason"):
+        # "Undo the write-off" must not undo the found stock that was booked after it.
+        reasons = next((alike for alike in (LOSSES, GAINS) if reason in alike), (reason,))
+        latest = latest.where(ledger.c.kind.in_(f"{ADJUST}.{each}" for each in reasons))
     batch = context.connection.scalar(latest.order_by(ledger.c.id.desc()).limit(1))
     if batch is None:
         template = "action.refused.no_change_to" if numbers else "action.refused.no_change"

@@ -35,6 +35,16 @@ def test_the_reason_gives_the_direction_and_an_undo_puts_it_back(store, reason, 
     assert store.state() == before
 
 
+def test_an_undo_that_names_a_loss_passes_over_a_later_gain(store):
+    undo = request("undo").but(arguments={"reason": "write_off"})
+    store.confirm(store.run(adjustment(6, "damage")))
+    store.confirm(store.run(adjustment(2, "found")))
+    store.confirm(store.run(undo))
+    assert store.stock()["TEA", "A"] == 102
+    with pytest.raises(Refusal):
+        store.run(undo)
+
+
 def test_with_no_reason_the_number_may_be_a_count_so_it_is_asked(store):
     result = store.run(adjustment(6, None))
     assert (result.status, result.change) == ("clarify", None)
