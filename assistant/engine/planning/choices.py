@@ -84,6 +84,7 @@ def fits_amount(tool: Tool, quantity: float | None, clause: Clause, domain: Doma
     reasons = (
         names[0] in parameter.choices
         for each in domain.tools
+        if each.amount == "change"
         for parameter in each.parameters
         for phrase in _said(parameter, clause)
         for names in phrase

@@ -15,7 +15,7 @@ from .printing import print_order
 from .proposals import writing_tool
 from .setters import MONEY, draft_discontinuation, draft_money, draft_reorder_point
 from .settle import draft_cancellation, draft_receipt
-from .undo import draft_undo
+from .undo import SETTING, draft_undo
 
 _ROUTE = {"from": "location", "to": "location"}
 _ADJUST = writing_tool(
@@ -115,7 +115,7 @@ ACTIONS: tuple[Tool, ...] = (
         "undo",
         "Reverse the user's latest confirmed change, or the latest to a named order or transfer.",
         draft_undo,
-        parameters=(REASON,),
+        parameters=(REASON, SETTING),
         filters=("order", "transfer", "product", "location"),
     ),
     Tool(

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Row, select
 
-from assistant.kit import Refusal, Request, ToolContext
+from assistant.kit import Parameter, Refusal, Request, ToolContext
 
 from ..facts import ADJUST, GAINS, LOSSES, undone
 from ..tables import ledger
@@ -13,6 +13,7 @@ from .entries import COUNT, IMPORT, LEDGER, UNDO, Detail, Draft, Entry
 from .orders import tidy
 from .shelves import check_available, read_shelf
 
+SETTING = Parameter("setting", "To undo", ("price", "cost", "reorder_point"))
 # An entry and its reversal cancel out, so neither is in force.
 _in_force = ledger.c.reverses.is_(None) & ledger.c.id.not_in(undone)
 
@@ -41,6 +42,8 @@ def _latest_batch(request: Request, context: ToolContext) -> list[Row[Any]]:
         # "Undo the write-off" must not undo the found stock that was booked after it.
         reasons = next((alike for alike in (LOSSES, GAINS) if reason in alike), (reason,))
         latest = latest.where(ledger.c.kind.in_(f"{ADJUST}.{each}" for each in reasons))
+    if setting := request.arguments.get(SETTING.name):
+        latest = latest.where(ledger.c.kind == f"set_{setting}")
     batch = context.connection.scalar(latest.order_by(ledger.c.id.desc()).limit(1))
     if batch is None:
         template = "action.refused.no_change_to" if numbers else "action.refused.no_change"

@@ -45,6 +45,12 @@ def test_an_undo_that_names_a_loss_passes_over_a_later_gain(store):
         store.run(undo)
 
 
+def test_an_undo_that_names_a_setting_passes_over_another(store):
+    store.do("set_price", 4, product="TEA")
+    store.do("set_cost", 3, product="TEA")
+    assert "4.00 → none" in store.run(request("undo").but(arguments={"setting": "price"})).text
+
+
 def test_with_no_reason_the_number_may_be_a_count_so_it_is_asked(store):
     result = store.run(adjustment(6, None))
     assert (result.status, result.change) == ("clarify", None)
