@@ -64,6 +64,8 @@ def choice_words(tool: Tool | None, clause: Clause) -> set[int]:
 def fits_amount(tool: Tool, quantity: float | None, clause: Clause, domain: Domain) -> bool:
     """ "Write off 6" never sets a level to 6, and "cut it to 6" never takes 6 away."""
     numbers = [s for s in clause.of_kind("number", "threshold") if s.match != "part"]
+    if tool.writes and clause.has("level.unread"):
+        return False
     if not tool.amount:
         return not (tool.writes and any(clause.follows("level.either", s.start) for s in numbers))
     levels = {span.value for span in numbers if _is_level(span, clause)}

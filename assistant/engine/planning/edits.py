@@ -47,7 +47,8 @@ def edited(message: Clause, focus: Focus, naming: Naming, ask: Callable[[], str]
         return None
     alone = tool.amount and not (last.lines or message.has("edit.also"))
     if focus.made and tool.amount == "change" and message.has("edit.set") and not whole.names:
-        alone = False  # "Make it 3" after the yes must not take off 3 more.
+        # "Make it 3" after the yes must not take off 3 more.
+        return Plan(question=Question(text=naming.words.say("lines.made")))
     if alone or with_choices(last, tool, message) != last:
         return None  # "Add 3" and "3 more are broken" may each be a change of their own.
     editor = _Editor(message, last, tool, naming)

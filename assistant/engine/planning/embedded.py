@@ -23,7 +23,7 @@ from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.naming import Naming
 from assistant.engine.memory.tiers import Focus
 from assistant.engine.mentions.reader import Reader
-from assistant.engine.mentions.spans import Span
+from assistant.engine.mentions.spans import Span, positions
 from assistant.engine.planning import questions, short_answers
 from assistant.engine.planning.candidates import Candidate, Ranker
 from assistant.engine.planning.choices import gives_choice, without_false_names
@@ -65,6 +65,8 @@ class EmbeddedPlanner:
         if focus.question and (plan := planning.answering(focus.question, message)):
             return plan
         agrees = self.reader.agrees(message.text)
+        if focus.made and message.has("edit.undo"):
+            agrees = None  # With nothing left to refuse, 撤销 asks for an undo.
         if agrees is not None and not (agrees and message.has("answer.thanks")):
             # With no proposal waiting, a yes takes up the last advice. That needs its own yes.
             if agrees and focus.suggestion:
@@ -246,6 +248,9 @@ class _Planning:
             span.match != "near" for span in remark.of_kind("thing", "threshold")
         ):
             return 0, []
+        dated = positions(remark.of_kind("period"))
+        if dated and all(at in dated or token.is_mark for at, token in enumerate(remark.tokens)):
+            return 0, []  # "Sales, next week".
         asks = Ranker(
             remark.with_spans(remark.of_kind("period", "number")),
             self.planner.weights,
@@ -254,6 +259,9 @@ class _Planning:
         chance, ranking = self._ranked(rest, message, focus, "", most - 1)
         if not ranking[0] or (not ranking[1:] and not is_about_data(ranking[0][0].reading.ask)):
             return 0, []
+        tool = self.planner.domain.tool.get(ranking[0][0].reading.ask)
+        if tool and tool.amount and any(s.match != "part" for s in remark.of_kind("number")):
+            return 0, []  # "And the cost to 3" is no remark.
         return chance * sum(
             asks.get(ask, 0) for ask in (REMARK, "say.off_topic", *_SMALL_TALK)
         ), ranking

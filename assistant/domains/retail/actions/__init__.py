@@ -22,6 +22,7 @@ _ADJUST = writing_tool(
     "adjust_stock",
     "Take a quantity off the stock or add it: any change that is not a count.",
     draft_adjustment,
+    filters=("product", "location"),
     takes=("quantity", "text", "lines"),
     needs=("product", "location", "quantity"),
     parameters=(REASON,),

@@ -121,3 +121,10 @@ def test_a_chat_model_writes_lines_and_never_copies_a_long_list(shop, monkeypatc
         assert proposed(chat, "change the T11 to 9") == "amend_order: 9 T11"
         assert (server.refused, server.script) == ([], [])
         chat.runner.background.wait()
+
+
+def test_after_the_yes_a_new_quantity_is_no_second_write_off(chat):
+    chat("write off 2 spinning tops at Bristol, damaged", "yes", "make it 3")
+    assert (chat.reply.status, "confirmed already" in chat.reply.text) == ("clarify", True)
+    chat("撤销")
+    assert (chat.reply.status, *chat.rows[0][2:4]) == ("confirm", 8, 10)
