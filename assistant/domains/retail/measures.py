@@ -59,10 +59,11 @@ def _stocked(group_by: tuple[str, ...]) -> Fact:
 def _abc_classes(revenues: list[float]) -> list[str]:
     """A runs through the product that reaches 80% of the revenue, and B through 95%."""
     classes, total, before = ["C"] * len(revenues), sum(revenues), 0.0
-    for index in sorted(range(len(revenues)), key=lambda index: -revenues[index]):
+    # A hair under each limit, because a sum of floats may fall just short of it.
+    a, b = (total * (share - 5e-12) for share in (0.8, 0.95))
+    for index in sorted(range(len(revenues)), key=revenues.__getitem__, reverse=True):
         if revenues[index] > 0:
-            reached = round(100 * before / total, 9) if total > 0 else 100
-            classes[index] = "A" if reached < 80 else "B" if reached < 95 else "C"
+            classes[index] = "A" if before < a else "B" if before < b else "C"
         before += revenues[index]
     return classes
 

@@ -111,14 +111,7 @@ def grouping(
             keys.append(domain.record[name].fields[0].value)
         else:
             via, held = domain.root(name), domain.dimension[name].held_in.key
-            key = domain.dimension[via].key
-            if via in by:
-                # A product's category is looked up once for each product, and not for each row.
-                owner = key.table.alias()
-                own = select(owner.c[held]).where(owner.c[key.key] == fact.dimensions[via])
-                keys.append(own.correlate_except(owner).scalar_subquery())
-                continue
-            rows = rows if via in owners else join(via, key.table.alias())
+            rows = rows if via in owners else join(via, domain.dimension[via].key.table.alias())
             keys.append(owners[via].c[held])
     return rows, keys
 

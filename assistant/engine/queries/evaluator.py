@@ -2,11 +2,12 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache
-from itertools import chain, compress
+from itertools import chain, compress, repeat
+from operator import is_not
 from typing import Any
 
 from assistant.engine.core.algebra import (
@@ -156,12 +157,14 @@ class Evaluator:
         @cache
         def found() -> dict[Key, Any]:
             keys, groups, results = in_key_order(rows()), defaultdict(list), dict[Key, Any]()
-            for key, *values in zip(keys, *(each.values(keys) for each in inputs), strict=True):
-                if None not in values:
-                    groups[key[:-1]].append((key, *map(float, values)))
-            for members in groups.values():
-                group, *lists = map(list, zip(*members, strict=True))
-                results.update(zip(group, measure.compute(*lists), strict=True))
+            columns = [each.values(keys) for each in inputs]
+            for at in compress(range(len(keys)), _all_known(columns)):
+                groups[keys[at][:-1]].append(at)
+            for places in groups.values():
+                lists = ([float(values[at]) for at in places] for values in columns)
+                results.update(
+                    zip((keys[at] for at in places), measure.compute(*lists), strict=True)
+                )
             return results
 
         judged = self._judged_among.setdefault(repr((figure.name, whole)), found)
@@ -248,6 +251,11 @@ class Evaluator:
         return Column(figure, values, by, (), lambda _: [found] * (by == frame.by), of.period)
 
 
+def _all_known(columns: list[list[Any]]) -> Iterator[bool]:
+    """For each row. `None in row` is slow, because it asks each Decimal whether it equals None."""
+    return map(all, zip(*(map(is_not, each, repeat(None)) for each in columns), strict=True))
+
+
 def _alike(values: list[Any]) -> list[Any]:
     """Money stays exact, unless it is among floats."""
     return list(map(float, values)) if float in set(map(type, values)) else values
@@ -271,8 +279,9 @@ def _combined(figure: Figure, compute: Callable[..., Any], *parts: Column) -> Co
     """A figure worked out for each row from others. It is unknown where one of them is."""
 
     def values(keys: Sequence[Key]) -> list[Any]:
-        rows = zip(*(part.values(keys) for part in parts), strict=True)
-        return [None if None in row else tidy(compute(*row)) for row in rows]
+        columns = [part.values(keys) for part in parts]
+        rows = zip(_all_known(columns), zip(*columns, strict=True), strict=True)
+        return [tidy(compute(*row)) if known else None for known, row in rows]
 
     def groups(padded: bool) -> list[LazyKeys]:
         return [each for part in parts for each in part.groups(padded)]

@@ -106,6 +106,7 @@ def projected(keys: Iterable[Key], by: Names, onto: Names) -> Iterable[Key]:
 
 def in_key_order(keys: Iterable[Key]) -> list[Key]:
     keys = list(keys)
-    if any(None in key for key in keys):
+    try:
+        return sorted(keys, key=itemgetter(0) if keys and len(keys[0]) == 1 else None)
+    except TypeError:  # None cannot be compared, and goes first.
         return sorted(keys, key=lambda key: [(part is not None, part) for part in key])
-    return sorted(keys)

@@ -22,7 +22,6 @@ from assistant.engine.queries.scans import Scans, Sums
 from assistant.engine.queries.timing import Days
 
 _FLOAT_PLACES = 9
-_NO_ROWS = (0, 0, 0)
 
 
 def tidy(value: Any) -> Any:
@@ -59,17 +58,11 @@ class Measurer:
             days = self.timing.present(fact, usual or 1, frame.filters)
         else:
             days = self.timing.read(fact, frame, dated_by, usual, bounded=daily)
-        read = self._sums(fact, frame, days, measure)
+        read = self._sums(fact, frame, days, measure, whole)
 
         def values(keys: Sequence[Key]) -> list[Any]:
-            sums, mean = read(), measure.aggregate == "mean"
             own = list(projected(keys, outer.by, by))
-            found = [
-                (None if rows or mean else 0)
-                if not known or (whole and known < rows)
-                else tidy(total / known if mean else total)
-                for total, known, rows in map(sums.get, own, repeat(_NO_ROWS))
-            ]
+            found = list(map(read().get, own, repeat(None if measure.aggregate == "mean" else 0)))
             if days.period and (daily or days.gaps or not set(by).isdisjoint(TIME_GRAINS)):
                 # A group with none of the period's days is unknown, and not zero.
                 sizes = days.sizes(own, by, frame.filters)
@@ -98,9 +91,7 @@ class Measurer:
         read = self._sums(record.fact, own, days, record.field[figure.name])
 
         def values(keys: Sequence[Key]) -> list[Any]:
-            sums = read()
-            found = (sums.get(key, _NO_ROWS) for key in projected(keys, outer.by, by))
-            return [value if rows == 1 or (by and rows) else None for value, _, rows in found]
+            return list(map(read().get, projected(keys, outer.by, by)))
 
         def groups(_padded: bool) -> list[LazyKeys]:
             return [read] if drives else [self.listed(outer)] if by else []
@@ -165,9 +156,14 @@ class Measurer:
         return fact
 
     def _sums(
-        self, fact: Fact, frame: Frame, days: Days, value: Measure | Field | None
+        self,
+        fact: Fact,
+        frame: Frame,
+        days: Days,
+        value: Measure | Field | None,
+        whole: bool = False,
     ) -> Callable[[], dict[Key, Any]]:
-        """By the frame's keys: the total, the rows with a value, and all the rows."""
+        """The value for each of the frame's groups that has rows."""
         self._require_rows(fact)
         clauses, reach = self.compiler.clauses(fact, frame), self.domain.reached_by(fact)
         if isinstance(value, Measure) and value.where:
@@ -205,13 +201,11 @@ class Measurer:
                 )
             keys = list(projected(found.keys, fine, frame.by))
             return (
-                _rolled_up(keys, found, isinstance(value, Measure))
-                if value
-                else dict.fromkeys(keys)
+                _figures(found._replace(keys=keys), value, whole) if value else dict.fromkeys(keys)
             )
 
-        name = (fact, frame.by, value, days.period, days.beside, *clauses, *map(id, frame.sieves))
-        return self._known.setdefault(name, sums)
+        name = (fact, frame.by, value, whole, days.period, days.beside, *clauses)
+        return self._known.setdefault((*name, *map(id, frame.sieves)), sums)
 
     def _quiet(self, measure: Measure, frame: Frame, days: Days, read: LazyKeys) -> list[LazyKeys]:
         """Groups with no rows that still belong in the answer: an unsold product, a quiet day."""
@@ -285,14 +279,27 @@ def _without_days(filters: Filters) -> Filters:
     return filters.but(include=include, exclude=exclude)
 
 
-def _rolled_up(keys: list[Key], sums: Sums, adds: bool) -> dict[Key, tuple[Any, int, int]]:
-    figures = list(zip(sums.totals, sums.known, sums.rows, strict=True))
-    found = dict(zip(keys, figures, strict=True))
-    if len(found) < len(keys):
-        groups = defaultdict(list)
-        for key, each in zip(keys, figures, strict=True):
-            groups[key].append(each)
-        for key, members in groups.items():
-            totals, known, rows = zip(*members, strict=True)
-            found[key] = sum(filter(None, totals)) if adds else totals[0], sum(known), sum(rows)
-    return found
+def _figures(sums: Sums, value: Measure | Field, whole: bool) -> dict[Key, Any]:
+    if len(set(sums.keys)) < len(sums.keys):
+        sums = _rolled_up(sums, isinstance(value, Measure))
+    groups = zip(*sums, strict=True)
+    if isinstance(value, Field):
+        # Without a key, a field has a value only if there is a single record.
+        return {key: first if key or rows == 1 else None for key, first, _, rows in groups}
+    mean = value.aggregate == "mean"
+    return {
+        key: tidy(total / known if mean else total) if known >= (rows if whole else 1) else None
+        for key, total, known, rows in groups
+    }
+
+
+def _rolled_up(sums: Sums, adds: bool) -> Sums:
+    places = defaultdict(list)
+    for at, key in enumerate(sums.keys):
+        places[key].append(at)
+
+    def added(values: Sequence[Any]) -> list[Any]:
+        return [sum(filter(None, map(values.__getitem__, each))) for each in places.values()]
+
+    totals = added(sums.totals) if adds else [sums.totals[each[0]] for each in places.values()]
+    return Sums(list(places), totals, added(sums.known), added(sums.rows))

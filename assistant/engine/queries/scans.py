@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import (
     Double,
+    FromClause,
     Select,
     and_,
     case,
@@ -67,6 +68,8 @@ class Scan:
     abridge: bool = False
     # Read only so many of the groups with the largest sum, and those that tie or lack a value.
     largest: int | None = None
+    # The dimensions in each of whose entities that ranking starts again.
+    within: Names = ()
     # Set when there were more groups than were read.
     whole: Sizes | None = None
     # A dimension whose different keys are counted in place of the rows.
@@ -89,9 +92,7 @@ class Scan:
         return True
 
     def overlaps(self, period: Period | None) -> bool:
-        """SQLite is quicker to read two separate periods apart, each by its index."""
-        if self.context.connection.dialect.name != "sqlite":
-            return True
+        """It is quicker to read two separate periods apart than to tell their rows apart."""
         own = [name for each in self.selections for name in each if isinstance(name, Period)]
         return not (period and own) or any(
             p.start <= period.end and period.start <= p.end for p in own
@@ -126,7 +127,7 @@ class Scan:
     @cached_property
     def columns(self) -> dict[Hashable, Sequence[Any]]:
         self.done = True
-        names, statement = self._statement()
+        names, statement = self._counts() if self.distinct else self._statement()
         if self.largest:
             statement = self._only_largest(statement, names, self.largest)
         found = self._start(statement) if self.abridge else None
@@ -148,9 +149,10 @@ class Scan:
     def _statement(self) -> tuple[list[Hashable], _Select]:
         fact, domain = self.fact, self.context.domain
         joins = (name for each in self.values if isinstance(each, Measure) for name in each.joins)
-        rows, keys = grouping(fact, self.date, (*self.by, *self.distinct), domain, joins)
-        counted = func.count(keys.pop().distinct()) if self.distinct else func.count()
-        columns: dict[Hashable, Expression] = dict(zip(self.by, keys, strict=True))
+        following = tuple(name for name in self.by if self._follows(name, self.by))
+        by = tuple(name for name in self.by if name not in following)
+        rows, keys = grouping(fact, self.date, by, domain, joins)
+        columns: dict[Hashable, Expression] = dict(zip(by, keys, strict=True))
         common = frozenset.intersection(*self.selections)
         where = [
             clause
@@ -165,29 +167,55 @@ class Scan:
         if own and common not in self.selections:
             where.append(or_(*own.values()))
         columns |= {selection: case((test, 1), else_=0) for selection, test in own.items()}
-        grouped: list[Expression] = [
-            literal_column(f"c{index}")
-            for index, name in enumerate(columns)
-            if not (isinstance(name, str) and self._follows(name, self.by))
-        ]
+        grouped: list[Expression] = [literal_column(f"c{index}") for index in range(len(columns))]
         columns["#as_of"] = null() if fact.as_of is None else func.min(fact.as_of)
-        columns["#rows"] = counted
+        columns["#rows"] = func.count()
         for each in self.values:
             columns[each] = (func.sum if isinstance(each, Measure) else func.min)(each.value)
             if getattr(each.value, "nullable", True):
                 columns[each,] = func.count(each.value)
-        labelled = (column.label(f"c{index}") for index, column in enumerate(columns.values()))
-        return list(columns), select(*labelled).select_from(rows).where(*where).group_by(*grouped)
+        statement = _select(columns.values(), rows).where(*where).group_by(*grouped)
+        if following:
+            # A product's category is looked up once for each product, and not for each row.
+            groups = statement.subquery()
+            columns = dict(zip(columns, groups.c, strict=True))
+            summed = Fact(fact.name, groups, {name: columns[name] for name in by})
+            rows, keys = grouping(summed, None, following, domain)
+            columns.update(zip(following, keys, strict=True))
+            columns = {name: columns[name] for name in (*self.by, *columns)}
+            statement = _select(columns.values(), rows)
+        return list(columns), statement
+
+    def _counts(self) -> tuple[list[Hashable], _Select]:
+        """The rows are picked once, and counted both in each group and over all groups."""
+        fact, [clauses] = self.fact, self.selections.values()
+        rows, keys = grouping(fact, self.date, (*self.by, *self.distinct), self.context.domain)
+        picked = _select([*keys, null() if fact.as_of is None else fact.as_of], rows)
+        *by, key, as_of = picked.where(*clauses.values()).cte("picked").c
+        count = func.count(by_code_point(key).distinct())
+        overall = select(count).correlate(None).scalar_subquery() if by else count.label("overall")
+        statement = select(*by, func.min(as_of), count, overall).group_by(*by)
+        return [*self.by, "#as_of", "#rows", "#overall"], statement
 
     def _only_largest(self, statement: _Select, names: list[Hashable], limit: int) -> _Select:
         [value], groups = self.values, statement.cte("grouped")
         column = dict(zip(names, groups.c, strict=True))
         total, rows = type_coerce(column[value], Double), column["#rows"]
         known = column.get((value,), rows)
-        last = select(total).where(known > 0).order_by(total.desc()).offset(limit - 1).limit(1)
+        order = total.desc().nulls_last()
+        last: Expression
+        if self.within:
+            within = [column[name] for name in self.within]
+            last = func.nth_value(total, limit).over(
+                partition_by=within, order_by=order, rows=(None, None)
+            )
+        else:
+            nth = select(total).order_by(order).offset(limit - 1).limit(1)
+            last = nth.correlate(None).scalar_subquery()
         # Sums of floats that differ by less than this may be shown as a tie.
-        least = last.correlate(None).scalar_subquery() - 1e-6
-        return select(groups).where((total >= func.coalesce(least, total)) | (known < rows))
+        kept = (total >= func.coalesce(last - 1e-6, total)) | (known < rows)
+        *columns, is_kept = select(groups, kept.label("kept")).subquery().c
+        return select(*columns).where(is_kept)
 
     def _start(self, statement: _Select) -> Sequence[Any] | None:
         """The first groups of a long list. None where they would not give the same reply."""
@@ -226,6 +254,10 @@ class Scan:
         return root != name and root in by and name not in self.fact.dimensions
 
 
+def _select(columns: Iterable[Expression], rows: FromClause) -> _Select:
+    return select(*(each.label(f"c{at}") for at, each in enumerate(columns))).select_from(rows)
+
+
 def _scanned(name: str) -> str:
     return "day" if name in TIME_GRAINS else name
 
@@ -254,6 +286,10 @@ class Scans:
     ) -> Callable[[], Sums]:
         """Its `rows` are the different keys of `of`. Such counts cannot be rolled up."""
         clauses = clauses | days.clauses
+        alike = (s for s in self.each if s.fact is fact and s.date is days.column)
+        same = [s for s in alike if s.distinct == (of,) and frozenset(clauses) in s.selections]
+        if same and not by:
+            return lambda: Sums([()], (), (), same[0].columns["#overall"][:1] or [0])
         self.each.append(scan := Scan(fact, days.column, self.context, distinct=(of,)))
         scan.take(by, clauses, None)
         return partial(scan.sums, by, days, clauses, None)
@@ -268,12 +304,13 @@ class Scans:
         text = all(n in dimension and dimension[n].key.type.python_type is str for n in scan.by)
         scan.abridge = len(self.each) == len(scan.selections) == 1 and text
 
-    def keep_largest(self, limit: int) -> None:
+    def keep_largest(self, limit: int, within: Names) -> None:
         """Have the database pick a top ten, if the query is one scan for one plain sum."""
         scan, *others = self.each
         sums = [isinstance(each, Measure) and each.aggregate == "sum" for each in scan.values]
         plain = len(scan.selections) == 1 and "day" not in scan.by and scan.fact.as_of is None
-        scan.largest = limit if sums == [True] and plain and not others else None
+        if sums == [True] and plain and not others:
+            scan.largest, scan.within = limit, within
 
     def lacking(self, value: Measure | Field) -> Counter[str]:
         counts = Counter[str]()

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from math import inf
 from operator import itemgetter
 from typing import Any
 
@@ -69,8 +70,8 @@ class Sheet:
             self.evaluator.scans.abridge()
         rank, alone = self.rank, len(shown) == 1 and isinstance(shown[0], MeasureOf)
         alone = alone and type_of(shown[0], self.domain).adds and not self.frame.sieves
-        if alone and rank and rank.n and rank.direction == "most" and not rank.within:
-            self.evaluator.scans.keep_largest(rank.skip + rank.n)
+        if alone and rank and rank.n and rank.direction == "most" and self.columns[0].by == self.by:
+            self.evaluator.scans.keep_largest(rank.skip + rank.n, rank.within)
 
     @cached_property
     def condition(self) -> Condition | None:
@@ -122,8 +123,10 @@ class Sheet:
             if named := self.query.include.get(self.by[0]):
                 place = {(key,): index for index, key in enumerate(named)}
                 return sorted(keys, key=lambda key: place.get(key, 0))
-            value = dict(zip(keys, size.values(keys), strict=True))
-            keys.sort(key=lambda key: (value[key] is None, -(value[key] or 0)))
+            sizes = [-inf if each is None else float(each) for each in size.values(keys)]
+            return [
+                keys[at] for at in sorted(range(len(keys)), key=sizes.__getitem__, reverse=True)
+            ]
         return keys
 
     @cached_property
