@@ -132,6 +132,10 @@ class Scan:
             statement = self._only_largest(statement, names, self.largest)
         found = self._start(statement) if self.abridge else None
         if found is None:
+            if self.by and self.by[0] in self.context.domain.dimension:
+                # Python gets through many groups much faster if they come in the order of their keys.
+                groups = statement.subquery()
+                statement = select(groups).order_by(by_code_point(groups.c[0]))
             found = self.context.connection.execute(statement).all()
         if not self.by:
             found = [row for row in found if row[names.index("#rows")]]
