@@ -9,6 +9,7 @@ Exits with 1 if a target is missed.
 """
 
 import argparse
+import gc
 import os
 import subprocess
 import sys
@@ -179,6 +180,7 @@ def main():
     parser.add_argument("--runs", type=int, default=7, help="of chain, how often each side runs")
     parser.add_argument("--postgresql", action="store_true")
     args = parser.parse_args()
+    gc.set_threshold(50_000)  # As the `assistant` command does.
     with ExitStack() as stack:
         folder = args.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         if not args.keep:

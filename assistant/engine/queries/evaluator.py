@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache
-from itertools import chain, compress, repeat
+from itertools import chain, compress, groupby, repeat
 from operator import is_not
 from typing import Any
 
@@ -35,6 +35,7 @@ from assistant.engine.queries.frames import (
     LazyKeys,
     in_key_order,
     projected,
+    united,
 )
 from assistant.engine.queries.judging import Judging
 from assistant.engine.queries.measuring import Measurer, count_last, tidy
@@ -115,7 +116,7 @@ class Evaluator:
 
         @cache
         def keys() -> list[Key]:
-            found = list(dict.fromkeys(chain.from_iterable(each() for each in sources)))
+            found = united(sources)
             for sieve in others:
                 shared = tuple(name for name in sieve.by if name in by)
                 passing = set(projected(sieve.passing(), sieve.by, shared))
@@ -156,11 +157,11 @@ class Evaluator:
 
         @cache
         def found() -> dict[Key, Any]:
-            keys, groups, results = in_key_order(rows()), defaultdict(list), dict[Key, Any]()
+            keys, results = in_key_order(rows()), dict[Key, Any]()
             columns = [each.values(keys) for each in inputs]
-            for at in compress(range(len(keys)), _all_known(columns)):
-                groups[keys[at][:-1]].append(at)
-            for places in groups.values():
+            known = compress(range(len(keys)), _all_known(columns))
+            for _, group in groupby(known, lambda at: keys[at][:-1]):
+                places = list(group)
                 lists = ([float(values[at]) for at in places] for values in columns)
                 results.update(
                     zip((keys[at] for at in places), measure.compute(*lists), strict=True)

@@ -104,6 +104,14 @@ def projected(keys: Iterable[Key], by: Names, onto: Names) -> Iterable[Key]:
     return zip(map(itemgetter(by.index(onto[0])), keys)) if onto else (() for _ in keys)
 
 
+def united(sources: Iterable[LazyKeys]) -> list[Key]:
+    """Each key once. Most sources are dicts, whose keys are then not hashed again."""
+    found: dict[Key, None] = {}
+    for source in sources:
+        found |= dict.fromkeys(source())
+    return list(found)
+
+
 def in_key_order(keys: Iterable[Key]) -> list[Key]:
     keys = list(keys)
     try:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cache
-from itertools import chain, compress, repeat
+from itertools import compress, repeat
 from operator import eq, ne
 from typing import Any
 
@@ -31,6 +31,7 @@ from assistant.engine.queries.frames import (
     LazyKeys,
     Sieve,
     projected,
+    united,
 )
 from assistant.engine.queries.measuring import Measurer, tidy
 from assistant.engine.queries.outline import (
@@ -116,7 +117,7 @@ class Judging:
 
         @cache
         def passing() -> dict[Key, None]:
-            keys = list(dict.fromkeys(chain.from_iterable(each() for each in sources)))
+            keys = united(sources)
             for judge in judges:
                 keys = list(compress(keys, judge(keys)))
             return dict.fromkeys(keys)

@@ -33,6 +33,8 @@ from assistant.engine.queries.timing import Days
 from assistant.engine.storage.columns import by_code_point
 
 MOST_ROWS_READ = 2000
+# Sums of floats that differ by less than this may be shown as a tie.
+TIE = 1e-6
 _Select = Select[*tuple[Any, ...]]
 
 
@@ -70,6 +72,8 @@ class Scan:
     largest: int | None = None
     # The dimensions in each of whose entities that ranking starts again.
     within: Names = ()
+    # Clauses that leave out the groups which a ranking cannot show.
+    only: tuple[Expression, ...] = ()
     # Set when there were more groups than were read.
     whole: Sizes | None = None
     # A dimension whose different keys are counted in place of the rows.
@@ -79,6 +83,8 @@ class Scan:
     def take(self, by: Names, clauses: Clauses, value: Measure | Field | None) -> bool:
         """Add a read, unless that would multiply the groups or the scan has run without it."""
         groups, selection = {_scanned(name) for name in by}, frozenset(clauses)
+        if self.only:
+            return False
         if self.done:
             has = selection in self.selections and (value is None or value in self.values)
             return has and groups <= set(self.by) and not (self.whole or self.largest)
@@ -133,7 +139,7 @@ class Scan:
         found = self._start(statement) if self.abridge else None
         if found is None:
             if self.by and self.by[0] in self.context.domain.dimension:
-                # Python gets through many groups much faster if they come in the order of their keys.
+                # Python gets through many groups much faster in the order of their keys.
                 groups = statement.subquery()
                 statement = select(groups).order_by(by_code_point(groups.c[0]))
             found = self.context.connection.execute(statement).all()
@@ -178,7 +184,7 @@ class Scan:
             columns[each] = (func.sum if isinstance(each, Measure) else func.min)(each.value)
             if getattr(each.value, "nullable", True):
                 columns[each,] = func.count(each.value)
-        statement = _select(columns.values(), rows).where(*where).group_by(*grouped)
+        statement = _select(columns.values(), rows).where(*where, *self.only).group_by(*grouped)
         if following:
             # A product's category is looked up once for each product, and not for each row.
             groups = statement.subquery()
@@ -216,8 +222,7 @@ class Scan:
         else:
             nth = select(total).order_by(order).offset(limit - 1).limit(1)
             last = nth.correlate(None).scalar_subquery()
-        # Sums of floats that differ by less than this may be shown as a tie.
-        kept = (total >= func.coalesce(last - 1e-6, total)) | (known < rows)
+        kept = (total >= func.coalesce(last - TIE, total)) | (known < rows)
         *columns, is_kept = select(groups, kept.label("kept")).subquery().c
         return select(*columns).where(is_kept)
 

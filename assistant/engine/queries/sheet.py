@@ -24,6 +24,7 @@ from assistant.engine.queries.compiler import is_line, with_lines
 from assistant.engine.queries.declarations import TIME_GRAINS, Condition, Record
 from assistant.engine.queries.evaluator import Evaluator
 from assistant.engine.queries.frames import Column, Key, in_key_order, projected
+from assistant.engine.queries.movers import keep_movers
 from assistant.engine.queries.outline import (
     Names,
     asked_figures,
@@ -68,10 +69,8 @@ class Sheet:
         plain = not (query.rank or self.frame.sieves or (self.counts and self.subject != by[0]))
         if abridge and self.condition and plain:
             self.evaluator.scans.abridge()
-        rank, alone = self.rank, len(shown) == 1 and isinstance(shown[0], MeasureOf)
-        alone = alone and type_of(shown[0], self.domain).adds and not self.frame.sieves
-        if alone and rank and rank.n and rank.direction == "most" and self.columns[0].by == self.by:
-            self.evaluator.scans.keep_largest(rank.skip + rank.n, rank.within)
+        if self.rank and self.rank.n and len(shown) == 1 and not self.frame.sieves:
+            self._read_only_the_top(self.rank, self.rank.skip + self.rank.n)
 
     @cached_property
     def condition(self) -> Condition | None:
@@ -165,7 +164,8 @@ class Sheet:
         return [key for key in self.matching if key[self.by.index(self.query.by[0])] in kept]
 
     def entities(self, name: str, keys: Sequence[Key]) -> list[Any]:
-        return list(dict.fromkeys(map(itemgetter(self.by.index(name)), keys)))
+        found = map(itemgetter(self.by.index(name)), keys)
+        return list(dict.fromkeys(found) if self.by[1:] else found)
 
     def total(self, figure: Figure) -> Column:
         """The figure for all the rows together. Its key is `()`."""
@@ -173,6 +173,19 @@ class Sheet:
 
     def varies(self, name: str) -> bool:
         return name in self.groups and not _is_pinned(name, self.query)
+
+    def _read_only_the_top(self, rank: Rank, limit: int) -> None:
+        """The database can rank by a plain sum, or by the amount that one has changed."""
+        scans, [column], most = self.evaluator.scans, self.columns, rank.direction == "most"
+        figure = column.figure
+        summed = figure.of if isinstance(figure, Change) and figure.unit == "amount" else figure
+        plain = isinstance(summed, MeasureOf) and type_of(summed, self.domain).adds
+        if not plain or column.by != self.by:
+            return
+        if summed is figure and most:
+            scans.keep_largest(limit, rank.within)
+        elif summed is not figure and not rank.within and len(scans.each) == 2:
+            keep_movers(scans.each[0], scans.each[1], limit, rising=most)
 
     def _rank_only_cuts(self) -> bool:
         """A rank by a record's own key keeps the start of the list, in its usual order."""

@@ -29,6 +29,9 @@ _CLIENT_DEFAULTS = {
 _SESSION = (
     # Compiling a statement takes longer than most of them run.
     "SET jit = off",
+    # With the default of 4 MB, the sums of 50,000 products spill to disk.
+    "SELECT set_config(name, '16MB', false) FROM pg_settings"
+    " WHERE name = 'work_mem' AND source = 'default'",
     # So that the server frees the locks of a copy whose machine has died.
     "SET tcp_keepalives_idle = 10",
     "SET tcp_keepalives_interval = 5",

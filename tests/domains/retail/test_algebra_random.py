@@ -12,6 +12,7 @@ from assistant.engine.core.algebra import parts
 from assistant.engine.core.errors import InvalidPlan, Refusal
 from assistant.engine.core.wording import Wording
 from assistant.engine.domain.naming import Naming
+from assistant.engine.queries import scans
 from assistant.engine.queries.checks import check_query
 from assistant.engine.queries.sentences import say_query
 from assistant.engine.queries.sheet import Sheet
@@ -257,6 +258,24 @@ def test_a_rank_takes_its_places_in_each_group_and_keeps_a_tie_whole(case):
                 assert got == wanted, asked
                 ties += rank.n == 1 and len(got) > 1
     assert ties
+
+
+def test_risers_and_fallers_are_the_same_when_the_database_picks_them(case, monkeypatch):
+    def draw(random):
+        name = random.one("units", "revenue", "gross_profit")
+        figure = a.change(name, random.one("previous", "year"), "amount")
+        rank = random.one(a.most, a.least)(figure, random.one(1, 2), skip=random.one(0, 0, 1))
+        parts = random.filters() | {"where": random.one([], [random.pick(figure)])}
+        return a.query(by="product", rank=rank, period=random.period(), **parts)
+
+    narrowed = 0
+    for asked, _, _ in answered(case, "movers", draw):
+        whole = case[0].run(asked)
+        with monkeypatch.context() as patch, case[0].context() as context:
+            patch.setattr(scans, "MOST_ROWS_READ", len(VALUES["product"]) - 1)
+            assert case[0].run(asked) == whole, asked
+            narrowed += bool(Sheet(asked, context).evaluator.scans.each[0].only)
+    assert narrowed > DRAWS / 2
 
 
 def test_the_reasons_for_a_change_are_the_largest_moves_in_its_direction(case):
