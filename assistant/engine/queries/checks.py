@@ -108,9 +108,11 @@ class _Checker(FigureChecker):
             )
             own -= {domain.dimensions[0].name} - test.include.keys()
             left = set(map(domain.root, by or condition.grain)) - own
-            need(
-                left, "the filters of {} leave nothing to judge: move them to the query", test.name
-            )
+            # The count over all rows has only its own entities to judge.
+            figures = (each for figure in self.query.figures for each in inside(figure, False))
+            counted = {domain.root(each.of) for each in figures if each.kind == "count"}
+            message = "the filters of {} leave nothing to judge: move them to the query"
+            need(left and own.isdisjoint(counted), message, test.name)
         if not condition.grain and reach.isdisjoint({*self.by, *self.entities} - {*TIME_GRAINS}):
             names = (e.name for f in self.query.figures for e in inside(f) if e.kind == "measure")
             facts, key = (

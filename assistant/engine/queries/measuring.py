@@ -151,6 +151,10 @@ class Measurer:
         )
         fits = (each for each in (*lines, *tested) if self.domain.reached_by(each) >= names)
         fact = next(fits, None) or listing_fact(names, self.domain, (frame.over or frame.by)[-1])
+        for _, condition in self.compiler.conditions(frame.picks):
+            if fact and self.domain.reached_by(condition.fact).isdisjoint(fact.dimensions):
+                # A test on products picks stores through a fact that has both.
+                fact = listing_fact({*names, *condition.fact.dimensions}, self.domain)
         if fact is None:
             raise InvalidPlan(f"no data links {' and '.join(sorted(names))}")
         return fact
