@@ -59,12 +59,14 @@ class Reader:
         if sum(any(map(str.isdigit, row)) for row in rows) < 2:
             return self._read(message, today, taught)
         for row in filter(str.strip, rows):
-            found = self._read(row, today, taught)
+            found = self._read(row, today, taught, in_list=True)
             spans += (span.but(start=span.start + at, end=span.end + at) for span in found)
             at += len(self.scanner.lexicon.tokenise(row))
         return spans
 
-    def _read(self, message: str, today: date, taught: Mapping[str, Entity] | None) -> list[Span]:
+    def _read(
+        self, message: str, today: date, taught: Mapping[str, Entity] | None, in_list: bool = False
+    ) -> list[Span]:
         loaded, tokenise = self.names.refresh(), self.scanner.lexicon.tokenise
         tokens = self.tokens(message)
         own = {
@@ -92,8 +94,21 @@ class Reader:
 
         spans = [self._as_member(s) for s in self.scanner.scan(tokens, certain, today, find_names)]
         spans = self._placed(spans, tokens)
+        if in_list or sum(span.dimension == self._domain.dimensions[0].name for span in spans) > 1:
+            spans = [each for span in spans for each in self._apart(span, tokens, today)]
         home = (taught or {}).get(HERE)
         return self._with_home(spans, tokens, home) if home else spans
+
+    def _apart(self, span: Span, tokens: Sequence[Token], today: date) -> list[Span]:
+        """In a list, the 6 of "fresh milk 6" is a quantity, and not a size that nothing has."""
+        at = span.end - 1
+        if span.kind != "thing" or span.match != "near" or tokens[at].value is None:
+            return [span]
+        names = self._read(as_typed(tokens[span.start : at]), today, None)
+        if len(names) != 1 or names[0].end - names[0].start != at - span.start:
+            return [span]
+        number = Span(kind="number", start=at, end=span.end, text=tokens[at].raw)
+        return [names[0].but(start=span.start, end=at), number.but(value=tokens[at].value)]
 
     def variants(self, tokens: Sequence[Token]) -> Variants:
         main = self._domain.dimensions[0]

@@ -19,7 +19,10 @@ _FREQUENT_WORD = 6
 # The word lists that make a stretch of a message a question.
 QUESTION_WORDS = ("question.word", "question.amount")
 # The word lists whose words may as well be a part of a name.
-NAME_LIKE_LISTS = ("modifier", "memory", "answer", "variant", "same_size", "sizing", "edit")
+NAME_LIKE_LISTS = (
+    *("modifier", "memory", "answer", "variant", "same_size", "sizing"),
+    *("edit", "take_up"),
+)
 _LONGEST_WORD = 4
 # A past tense, an adverb, a superlative, a drawn-out cry, or too short to say.
 _NOT_A_NOUN = re.compile(r"[^e]ed$|[^l]ly$|...est$|(.)\1\1|^[a-z]{1,2}$")

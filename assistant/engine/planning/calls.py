@@ -8,6 +8,7 @@ from assistant.engine.core.plan import Request
 from assistant.engine.core.values import Period
 from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.naming import Naming
+from assistant.engine.domain.tools import Tool
 from assistant.engine.domain.validation import Shape, shape_of, validate
 from assistant.engine.memory.tiers import Focus
 from assistant.engine.mentions.spans import Span
@@ -20,6 +21,7 @@ from assistant.engine.planning.subjects import narrowing, with_named
 
 # How many rows "the best" and "the best few" ask for.
 _SIZES = {"one": 1, "few": 10}
+_CHANGES = ("amend", "set", "more", "less", "drop", "later", "earlier")
 
 
 def call_of(
@@ -37,15 +39,24 @@ def call_of(
         kept = Query(include=earlier.include, exclude=earlier.exclude, roles=earlier.roles)
         start = with_named(kept, reading, domain)
         if earlier.lines:
+            _need(start.exclude or not clause.has("exclude") or clause.has("link.instead"))
             request, start = _with_lines_picked(earlier, start)
     # "Change that order to 120" is never a new order.
     proposed = earlier and not (focus.made and earlier == focus.request)
     amendable = any(each.amends == name for each in domain.tools)
     _need(proposed or not (amendable and clause.has("edit.amend")))
+    # Nor is "order 120 by Friday" a change to an old one.
+    numbered = any(domain.dimension[n].exact for n in start.include if n in domain.dimension)
+    worded = clause.has(*(f"edit.{each}" for each in _CHANGES))
+    _need(not tool.amends or earlier or numbered or worded)
+    _need(not (tool.amends and clause.has("edit.done")) or clause.has("edit.amend"))
     if "follow" in reading.labels and not clause.of_kind("thing", "ordinal"):
         # "Print that order" means the one that the last reply showed or made.
         made = (n for n in shape.filters if focus.made and len(focus.keys.get(n, ())) == 1)
         able = {*shape.needs, *made}
+        # "Cancel it", after an order was made, is not about a transfer.
+        records = {n for n in focus.keys if focus.made and domain.dimension[n].exact}
+        _need(not (tool.writes and records and not shape.needs) or records & {*shape.filters})
         shown = (n for n in able if focus.keys.get(n) and domain.dimension[n].exact)
         start = start.but(include={n: tuple(focus.keys[n]) for n in shown} | start.include)
     same_tool = focus.request is not None and focus.request.tool == name
@@ -55,11 +66,11 @@ def call_of(
         text=request.text or (clause.text if "text" in shape.takes else ""),
     )
     request = _with_filters(request, start, reading, shape, domain)
-    request = with_choices(_with_quantity(request, reading, tool.amount == "price"), tool, clause)
+    request = with_choices(_with_quantity(request, reading, tool), tool, clause)
     _need(fits_amount(tool, request.quantity, clause, domain))
     if tool.amount and isinstance(day := dates_of(reading, None, today, False).period, Period):
         _need(day.start <= today)  # Nothing can be set from a later day.
-    request = _with_direction(request, reading) if "adds" in shape.takes else request
+    request = _with_shift(request, clause) if tool.amends else request
     _need(not (request.lines and request.quantity))
     request = _with_rows(request, reading, shape)
     request = _with_roles_filled(request, shape, naming)
@@ -130,24 +141,28 @@ def _with_filters(
     )
 
 
-def _with_quantity(request: Request, reading: Reading, is_money: bool) -> Request:
+def _with_quantity(request: Request, reading: Reading, tool: Tool) -> Request:
     amounts = [*reading.having("number", "quantity"), *reading.clause.of_kind("threshold")]
     amounts = [span for span in amounts if _is_correction(span, reading.clause)][-1:] or amounts
     _need(len({span.value for span in amounts}) < 2)
     for span in amounts:
         _need(span.unit not in ("day", "week", "month", "percent"))
-        _need(is_money or span.unit != "money")
+        _need(tool.amount == "price" or span.unit != "money")
         unit = span.unit if span.unit in reading.clause.scanner.lexicon.own_units else None
         request = request.but(quantity=span.value, unit=unit)
+        if "adds" in tool.takes:
+            sign = direction(span, reading.clause)
+            request = request.but(quantity=(sign or 1) * (span.value or 0), adds=bool(sign))
     return request
 
 
-def _with_direction(request: Request, reading: Reading) -> Request:
-    """A tool that takes `adds` is given "10 fewer" as -10, and "a week later" as 1 week."""
-    for span in [*reading.having("number", "quantity"), *reading.clause.of_kind("threshold")]:
-        sign = direction(span, reading.clause)
-        request = request.but(quantity=(sign or 1) * (span.value or 0), adds=bool(sign))
-    return request
+def _with_shift(request: Request, clause: Clause) -> Request:
+    """The days of "3 days later" are counted from the date on record, and not from today."""
+    if not (request.period and any(span.unit == "rolling" for span in clause.of_kind("period"))):
+        return request
+    sign = clause.has("edit.later") - clause.has("edit.earlier")
+    _need(sign and request.quantity is None)
+    return request.but(period=None, quantity=sign * request.period.days, unit="day", adds=True)
 
 
 def _is_correction(amount: Span, clause: Clause) -> bool:

@@ -67,6 +67,13 @@ def fits_amount(tool: Tool, quantity: float | None, clause: Clause, domain: Doma
     if tool.writes and clause.has("level.unread"):
         return False
     if not tool.amount:
+        lacking = (k for k in clause.keywords if k.tag == "level.lacking")
+        beside = {at for k in lacking for at in (k.start, k.end)}
+        own = (s for s in numbers if s.value == quantity and tool.writes and not tool.needs)
+        for span in own:
+            planned = numbers[1:] and clause.follows("level.planned", span.start)
+            if planned or beside.intersection(range(span.start, span.end + 2)):
+                return False
         return not (tool.writes and any(clause.follows("level.either", s.start) for s in numbers))
     levels = {span.value for span in numbers if _is_level(span, clause)}
     # In "4 of the 10 broke" and "9 dollars 50", no one number is sure to be the quantity.

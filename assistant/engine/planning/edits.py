@@ -32,6 +32,8 @@ def edited(message: Clause, focus: Focus, naming: Naming, ask: Callable[[], str]
         for row in rows_of(message)
         for item in items_of(row.clause)
     ]
+    if any(item.amounts and not (item.names or item.places or item.others) for item in items[1:]):
+        return None  # "30, not 20".
     whole = Item(message, 0)
     recorded = (s for s in whole.others if domain.dimension[s.dimension or ""].exact)
     if any(s.keys != last.include.get(s.dimension or "") for s in recorded):
@@ -45,6 +47,8 @@ def edited(message: Clause, focus: Focus, naming: Naming, ask: Callable[[], str]
         return None
     if not (whole.amounts or message.has("edit.drop", "edit.swap", "cue.only", *_ADDING)):
         return None
+    if focus.made and tool.amount == "change" and message.has("edit.set") and asked == SAME:
+        return Plan(question=Question(text=naming.words.say("lines.made")))
     alone = tool.amount and not (last.lines or message.has("edit.also"))
     if focus.made and tool.amount == "change" and message.has("edit.set") and not whole.names:
         # "Make it 3" after the yes must not take off 3 more.
@@ -104,17 +108,21 @@ class _Editor:
         only = {name: keys for name, keys in numbers.items() if not keys[1:]}
         lines, made = [], self.last.each()
         for item, verb in zip(items, _verbs(items), strict=True):
-            found = [made[at] for at in self._matching(item, [*made])]
+            found = self._matching(item, [*made])
             line, named = Request(tool=amender.name, include=only), [*item.names, *item.others]
+            if found[1:] and not (item.names or item.places):
+                raise self._which(found)
             if len(found) == 1 and not (verb.has(*_ADDING) and _is_unsure(item)):
-                line = line.but(include=found[0].include | line.include)
+                line = line.but(include=made[found[0]].include | line.include)
+            elif not (only or found):
+                raise BadItem("which_record", self.naming.words.join(max(numbers.values())[:8]))
             elif question := about_names(named, item, self.message, self.naming):
                 return Plan(question=question)
             else:
                 line = line.overlaid(item.placed(named, amender))
             if item.amounts:
                 line = item.with_amount(line, item.amounts[0], amender)
-                sign = _sign(item, verb)
+                sign = _sign(verb)
                 lines.append(line.but(quantity=(sign or 1) * (line.quantity or 0), adds=bool(sign)))
             elif verb.has("edit.drop"):
                 lines.append(line.but(quantity=0))
@@ -135,7 +143,7 @@ class _Editor:
             slots[:] = [line if (at in found) == keeps else None for at, line in enumerate(slots)]
             return None
         if found[1:] and not item.clause.has("cue.each", "cue.all"):
-            raise BadItem("which", self.naming.words.join(str(at + 1) for at in found[:8]))
+            raise self._which(found)
         if swapping or not found:
             on_it = {key for at in found for key in _keys(slots[at], self.message.main)}
             new = [*(s for s in item.names if on_it.isdisjoint(s.keys)), *item.others]
@@ -151,7 +159,7 @@ class _Editor:
                     item.placed(new, self.tool)
                 )
         for at in found if item.amounts else ():
-            self._resize(item, _sign(item, verb), slots, at)
+            self._resize(item, _sign(verb), slots, at)
         return None
 
     def _resize(self, item: Item, sign: int, slots: list[Request | None], at: int) -> None:
@@ -193,6 +201,9 @@ class _Editor:
             found = [at for at in found if _holds(slots[at], span, item.role(span))]
         return found
 
+    def _which(self, found: list[int]) -> BadItem:
+        return BadItem("which", self.naming.words.join(str(at + 1) for at in found[:8]))
+
     def _picks(self, whole: Item, lines: list[Request]) -> bool:
         """Whether "drop the Wuxi ones" names some of the lines, and not all."""
         return 0 < len(self._matching(whole, [*lines])) < len(lines)
@@ -209,11 +220,7 @@ def _verbs(items: list[Item]) -> list[Clause]:
     return verbs[1:]
 
 
-def _sign(item: Item, verb: Clause) -> int:
-    amount = item.amounts[0]
-    if verb is item.clause:
-        bare = not verb.has("edit.more", "edit.less", "edit.drop") and verb.has("edit.set")
-        return 0 if bare else direction(amount, verb)
+def _sign(verb: Clause) -> int:
     lead = Item(verb, 0).amounts
     return direction(lead[0], verb) if lead else 0
 

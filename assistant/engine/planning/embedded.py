@@ -35,6 +35,7 @@ from assistant.engine.planning.planner import Conversation
 from assistant.engine.planning.readings import NONE, REMARK, SAME, Weights, is_about_data
 from assistant.engine.planning.references import earlier_question, with_sibling
 from assistant.engine.planning.steps import Builder
+from assistant.engine.planning.take_up import taken_up, verbs_in
 from assistant.engine.planning.what_if import what_if
 
 # A reading is answered, or offered, from this probability of being right. docs/planner.md says how
@@ -64,12 +65,14 @@ class EmbeddedPlanner:
         message = without_false_names(message, self.domain)
         if focus.question and (plan := planning.answering(focus.question, message)):
             return plan
+        if advised := taken_up(focus.suggestion, message):
+            return questions.completed(advised, naming)
         agrees = self.reader.agrees(message.text)
-        if focus.made and message.has("edit.undo"):
-            agrees = None  # With nothing left to refuse, 撤销 asks for an undo.
+        if agrees is False and focus.made and message.has("noun", "pronoun", "edit.undo"):
+            agrees = None  # After the yes, "cancel that order" is a request of its own.
         if agrees is not None and not (agrees and message.has("answer.thanks")):
             # With no proposal waiting, a yes takes up the last advice. That needs its own yes.
-            if agrees and focus.suggestion:
+            if agrees and focus.suggestion and verbs_in(message) <= {focus.suggestion.tool, "any"}:
                 return questions.completed(focus.suggestion, naming)
             reply = "dropped" if focus.question and not agrees else "nothing_pending"
             return Plan(steps=(Request(tool=SAY, text=reply),))

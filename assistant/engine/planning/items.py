@@ -69,17 +69,18 @@ class Item:
         """A call with these entities. In "Wuxi to Suzhou" the first gets the role that is left."""
         include: dict[str, tuple[str, ...]] = {}
         roles: dict[str, str] = {}
+        filters = (*tool.filters, *tool.needs)
         said = [self.role(span) for span in spans]
         for span, role in zip(spans, said, strict=True):
             name = span.dimension or self.clause.main
             able = [each for each, of in tool.roles.items() if of == name]
-            if role not in able and name not in tool.filters:
+            if role not in able and name not in filters:
                 free = [each for each in able if each not in (*said, *roles)]
                 paired = sum(other.dimension == name for other in spans) > 1
                 role = free[0] if free and paired else None
             if role in able and role not in roles:
                 roles[role] = span.keys[0]
-            elif name in tool.filters and name not in include:
+            elif name in filters and name not in include:
                 include[name] = span.keys[:1]
             else:
                 raise BadItem("unplaced", span.text)
@@ -95,11 +96,13 @@ class Item:
 
 def direction(amount: Span, clause: Clause) -> int:
     """1 for "10 more", -1 for "cut it by 10", and 0 for "cut it to 10"."""
-    if amount.unit in ("day", "week"):
-        return clause.has("edit.later") - clause.has("edit.earlier")
     if clause.follows("edit.to", amount.start) or amount.op == "<=":
         return 0
-    return -1 if clause.has("edit.less", "edit.drop") else clause.has("edit.more", "edit.also")
+    if clause.has("edit.less", "edit.take"):
+        return -1
+    joins = {k.start for k in clause.keywords if k.tag == "link.list"}
+    also = any(k.tag == "edit.also" and k.start not in joins for k in clause.keywords)
+    return clause.has("edit.more") or (also and not clause.has("edit.set"))
 
 
 def shifted(span: Span, by: int) -> Span:

@@ -40,15 +40,16 @@ class Listing:
         if asked and asked.about is not None:
             return framed
         heading = Item(self.frame, 0)
-        sure = calls and not (asked and asked.readings) and (heading.loose or not self.pasted)
-        if not (sure or calls) and not (self.pasted and not heading.loose):
+        unworded = self.pasted and not heading.loose
+        sure = calls and not (asked and asked.readings) and not unworded
+        if not (sure or calls or unworded) or (not sure and self.frame.has("question.word")):
             return None
         if len(self.items) > MAX_LINES:
             return Plan(question=Question(text=naming.words.say("lines.too_many", most=MAX_LINES)))
         if sure:
             found = self._with_lines(calls[0], naming, ask_of)
             return found if isinstance(found, Plan) else questions.completed(found, naming)
-        if not heading.loose:
+        if unworded:
             plain = (t for t in tools.values() if t.needs and t.amount in (None, "count", "change"))
             calls = [*filter(None, (_placed(heading, tool) for tool in plain))]
         outcomes = [self._with_lines(call, naming, ask_of) for call in calls]
@@ -69,13 +70,13 @@ class Listing:
                 if not framed.issuperset(token.stem for token in item.loose):
                     if self.pasted or item.clause.unknown or not item.names:
                         raise BadItem("unplaced" if item.names else "no_name", as_typed(item.loose))
-                    if ask_of(item.clause) not in (tool.name, SAME):
+                    # "Found 4 jam" is no line of a write-off.
+                    chosen = with_choices(call, tool, item.clause) == call
+                    if not chosen or ask_of(item.clause) not in (tool.name, SAME):
                         raise BadItem("other_change")
                 lines.append(self._line(item, own, call, tool))
-                # "4 jam broken" is no line of a count, nor of a list of what was found.
-                chosen = with_choices(call, tool, item.clause).arguments == call.arguments
-                fits = fits_amount(tool, lines[-1].quantity, item.clause, naming.domain)
-                if item.loose and not (chosen and fits):
+                alone = item.clause.with_spans([*item.clause.of_kind("thing"), *item.amounts])
+                if not fits_amount(tool, lines[-1].quantity, alone, naming.domain):
                     raise BadItem("other_change")
             except BadItem as bad:
                 thing = naming.words.label(self.message.main)

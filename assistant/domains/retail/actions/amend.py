@@ -9,14 +9,13 @@ from .open_lines import check_one_shelf, open_lines
 from .orders import ORDER, Line, tidy
 from .requests import named, order_notes, units
 
-_DAYS_IN = {"day": 1, "week": 7}
 _MOST_DAYS = 3650
 
 
 def draft_amendment(request: Request, context: ToolContext) -> Draft:
     if request.quantity is None and request.period is None:
         raise Refusal(context.say("action.refused.amend_what"))
-    resizes = request.quantity is not None and request.unit not in _DAYS_IN
+    resizes = request.quantity is not None and request.unit != "day"
     if resizes and (added := _added_line(request, context)):
         return Draft([_entry(None, added)], order_notes(added, context))
     lines = open_lines(request, context, [ORDER])
@@ -71,14 +70,14 @@ def _resized(lines: list[Line], request: Request, context: ToolContext) -> Line:
 
 
 def _due(line: Line, request: Request, context: ToolContext) -> date | None:
-    if request.unit in _DAYS_IN:
-        days = (request.quantity or 0) * _DAYS_IN[request.unit]
+    if request.unit == "day":
+        days = request.quantity or 0
         if line.due is None or abs(days) > _MOST_DAYS or not request.adds:
             raise Refusal(context.say("action.refused.one_day"))
         due = line.due + timedelta(round(days))
     elif period := request.period:
-        # "From the 5th to the 9th" is read as a period, which starts on the old date.
-        if period.days > 1 and period.start != line.due:
+        # "From the 5th to the 9th" starts on the old date, and "by the 9th" today.
+        if period.days > 1 and period.start not in (line.due, context.today):
             raise Refusal(context.say("action.refused.one_day"))
         due = period.end
     else:

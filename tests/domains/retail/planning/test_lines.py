@@ -56,6 +56,9 @@ def proposed(chat, *messages):
         ([TWO, "drop line 1\nline 2: 9\nadd 3 T22"], "create_order: 9 T30 BAT, 3 T22 BAT"),
         ([TWO, "swap the harmonicas for T22"], "create_order: 20 T22 BAT, 2 case T30 BAT"),
         ([TWO, "make it York instead"], "create_order: 20 T33 YRK, 2 case T30 YRK"),
+        ([TWO, "no, make the harmonicas 3"], "create_order: 3 T33 BAT, 2 case T30 BAT"),
+        (["write off 1 T10 and 2 T20 at York, broken"], "adjust_stock: 1 T10 YRK, 2 T20 YRK"),
+        (["push KT-4410 back 3 days"], "amend_order: +3 day"),
         (["reduce KT-4410 by 5"], "amend_order: -5"),
         (["reduce KT-4410 to 5"], "amend_order: 5"),
         (["the wooden trains have arrived", "only 8 turned up"], "receive_order: 8 T20"),
@@ -72,6 +75,7 @@ def test_the_lines_are_those_that_were_said(chat, messages, expected):
         (["order for York:\nT10 4\nT20\nT30 1"], "Line 2, “T20”: It needs one quantity"),
         (["counted at York:\nT10 4\nT20 2 broken"], "what “broken” is for"),
         (["order 4 harmonicas for York and move 2 spinning tops"], "Line 2"),
+        (["counted at York:\nT10 4\nT20 +2"], "Line 2"),
         ([TWO, "make it 8"], "lines 1, 2"),
         ([TWO, "drop the low loader"], "no line that fits"),
     ],
@@ -79,6 +83,20 @@ def test_the_lines_are_those_that_were_said(chat, messages, expected):
 def test_a_line_in_doubt_is_named_and_nothing_is_proposed(chat, messages, reason):
     chat(*messages)
     assert (chat.reply.status, reason in chat.reply.text) == ("clarify", True), chat.reply.text
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["KT-4410 arrived 4 short"],
+        ["KT-4410到了，木制小火车少了4个"],
+        ["do we have 20 harmonicas and 5 spinning tops at York"],
+        ["what should we reorder?", "ok, move those"],
+    ],
+)
+def test_what_could_be_another_change_is_not_proposed(chat, messages):
+    chat(*messages)
+    assert chat.reply.status != "confirm", chat.reply.text
 
 
 @pytest.mark.parametrize("message", ["change that order to 120", "make it 120", "数量改成120"])
