@@ -21,7 +21,7 @@ from assistant.engine.planning.subjects import narrowing, with_named
 
 # How many rows "the best" and "the best few" ask for.
 _SIZES = {"one": 1, "few": 10}
-_CHANGES = ("amend", "set", "more", "less", "drop", "later", "earlier")
+_CHANGES = ("set", "more", "less", "drop", "later", "earlier")
 
 
 def call_of(
@@ -41,15 +41,8 @@ def call_of(
         if earlier.lines:
             _need(start.exclude or not clause.has("exclude") or clause.has("link.instead"))
             request, start = _with_lines_picked(earlier, start)
-    # "Change that order to 120" is never a new order.
-    proposed = earlier and not (focus.made and earlier == focus.request)
-    amendable = any(each.amends == name for each in domain.tools)
-    _need(proposed or not (amendable and clause.has("edit.amend")))
-    # Nor is "order 120 by Friday" a change to an old one.
-    numbered = any(domain.dimension[n].exact for n in start.include if n in domain.dimension)
-    worded = clause.has(*(f"edit.{each}" for each in _CHANGES))
-    _need(not tool.amends or earlier or numbered or worded)
-    _need(not (tool.amends and clause.has("edit.done")) or clause.has("edit.amend"))
+    proposed = earlier is not None and not (focus.made and earlier == focus.request)
+    _check_new_or_old(tool, start, clause, proposed, domain)
     if "follow" in reading.labels and not clause.of_kind("thing", "ordinal"):
         # "Print that order" means the one that the last reply showed or made.
         made = (n for n in shape.filters if focus.made and len(focus.keys.get(n, ())) == 1)
@@ -76,6 +69,21 @@ def call_of(
     request = _with_roles_filled(request, shape, naming)
     validate(request, domain)
     return request
+
+
+def _check_new_or_old(
+    tool: Tool, start: Query, clause: Clause, proposed: bool, domain: Domain
+) -> None:
+    """ "Change it to 120" never makes a new order, and "order 120" never changes an old one."""
+    if any(each.amends == tool.name for each in domain.tools):
+        _need(proposed or not clause.has("edit.amend"))
+    if not tool.amends or clause.has("edit.amend"):
+        return
+    numbered = any(domain.dimension[n].exact for n in start.include if n in domain.dimension)
+    _need(proposed or numbered or clause.has(*(f"edit.{each}" for each in _CHANGES)))
+    _need(not clause.has("edit.done"))
+    verbs = {k.end for k in clause.keywords if k.tag == "edit.anew" and not k.start}
+    _need(clause.has("edit.more") or verbs.isdisjoint(s.start for s in clause.of_kind("number")))
 
 
 def _needs_a_query(reading: Reading) -> bool:

@@ -169,7 +169,10 @@ def _sentence(message: Clause) -> Listing | None:
     slots = Counter((s.dimension, item.role(s)) for item in items for s in item.others)
     own = [[s for s in item.others if slots[s.dimension, item.role(s)] > 1] for item in rest]
     # "40, sorry, 60" and "we ordered 40 and got 30" have two numbers, and one line.
-    real = (i.names or spans or i.clause.unknown for i, spans in zip(rest, own, strict=True))
+    real = (
+        item.names or spans or item.clause.unknown or _is_joined(item)
+        for item, spans in zip(rest, own, strict=True)
+    )
     corrects = (item.clause.has("link.retract", "cue.correction") for item in rest)
     corrected = any(corrects) and not first.clause.has("edit.set")
     if corrected or not (rest and first.names and all(real)):
@@ -186,6 +189,12 @@ def _sentence(message: Clause) -> Listing | None:
     each = {at for k in message.keywords if k.tag == "cue.each" for at in range(k.start, k.end)}
     frame = _keeping(message, [at for at in kept if at not in each])
     return Listing(message, frame, [(first, []), *zip(rest, own, strict=True)])
+
+
+def _is_joined(item: Item) -> bool:
+    """True of "and 48"."""
+    words = item.clause.tokens[: item.amounts[0].start] if item.amounts else []
+    return [token.text for token in words if not token.is_mark] in (["and"], ["和"])
 
 
 def _for_each(message: Clause) -> list[Span]:

@@ -89,6 +89,8 @@ def test_a_line_in_doubt_is_named_and_nothing_is_proposed(chat, messages, reason
     "messages",
     [
         ["KT-4410 arrived 4 short"],
+        ["order 4 wooden trains for York and cancel KT-4410"],
+        ["order 4 wooden trains for York, and 9 as well"],
         ["KT-4410到了，木制小火车少了4个"],
         ["do we have 20 harmonicas and 5 spinning tops at York"],
         ["what should we reorder?", "ok, move those"],
