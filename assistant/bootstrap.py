@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from assistant.domains import claim_store, find_domain
@@ -72,7 +73,11 @@ def open_current_storage(settings: Settings, domain: Domain) -> Storage:
 def open_demo_storage(settings: Settings, domain: Domain) -> Storage:
     from assistant.engine.domain.demo_store import open_demo
 
-    return open_demo(settings.home / f"{domain.name}-demo", domain, settings.current_date())
+    return open_demo(demo_folder(settings, domain), domain, settings.current_date())
+
+
+def demo_folder(settings: Settings, domain: Domain) -> Path:
+    return settings.home / f"{domain.name}-demo"
 
 
 def with_attributes(domain: Domain, storage: Storage) -> Domain:

@@ -1,15 +1,28 @@
 """Keeps an assistant open for a long-running process."""
 
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, suppress
+
+from langgraph.store.base import BaseStore
 
 from assistant.agent.runner import Runner
-from assistant.bootstrap import Parts, load_domain, open_own_storage, open_runner, with_attributes
+from assistant.bootstrap import (
+    Parts,
+    demo_folder,
+    load_domain,
+    open_demo_storage,
+    open_own_storage,
+    open_runner,
+    with_attributes,
+)
 from assistant.engine.core.errors import AssistantError
 from assistant.engine.domain.demo_store import renew_demo
 from assistant.engine.domain.domain import Domain
+from assistant.engine.memory.long_term import Memory, copy_memories
 from assistant.engine.storage.home import Storage
 from assistant.settings import Settings
+
+_BROUGHT = ("demo",), "memories brought"
 
 
 class Host:
@@ -66,4 +79,24 @@ class Host:
         """An earlier runner stays open, because a turn may still be using it."""
         runner = open_runner(self.settings, self._parts, domain=self._domain, storage=storage)
         self._opened.callback(runner.close)
+        if not runner.services.storage.demo and demo_folder(self.settings, self._domain).exists():
+            # A damaged demo must not keep the user from their own store.
+            with suppress(AssistantError):
+                self._bring_memories(runner.threads.store)
         return runner
+
+    def _bring_memories(self, store: BaseStore) -> None:
+        """Once: what users told the demo, unless it names something in the demo's data."""
+        if store.get(*_BROUGHT):
+            return
+        storage = open_demo_storage(self.settings, self._domain)
+        demo = open_runner(self.settings, self._parts, domain=self._domain, storage=storage)
+        with closing(demo):
+
+            def is_general(memory: Memory) -> bool:
+                spans = demo.services.reader.read(memory.text, self._day)
+                named = any(span.kind == "thing" and span.match == "full" for span in spans)
+                return not (memory.key or named)
+
+            copy_memories(demo.threads.store, store, is_general)
+        store.put(*_BROUGHT, {"on": str(self._day)})

@@ -8,11 +8,12 @@ from collections.abc import Callable
 from starlette.requests import HTTPConnection
 
 from assistant.engine.core.turn import DEFAULT_USER
-from assistant.engine.storage.logins import Login, Logins
+from assistant.engine.storage.logins import Login, Logins, folded
 
 COOKIE = "assistant-session"
 SESSION_SECONDS = 12 * 3600
-MOST_FAILURES = 5
+# From one address: for one name, and for all names together.
+MOST_FAILURES, MOST_FAILURES_IN_ALL = 5, 30
 FAILURE_SECONDS = 60
 
 # Whoever sits at this machine, while it has no logins.
@@ -32,8 +33,8 @@ class Access:
         self._clock = clock
         # By token: who signed in, and when.
         self._sessions: dict[str, tuple[Login, float]] = {}
-        # When each recent wrong password came, and from which address.
-        self._failures: list[tuple[float, str]] = []
+        # When each recent wrong password came, from which address, and for which name.
+        self._failures: list[tuple[float, str, str]] = []
         self._lock = threading.Lock()
 
     def is_open(self) -> bool:
@@ -53,11 +54,12 @@ class Access:
         with self._lock:  # One at a time, so that tries made together are all counted.
             now = self._clock()
             self._failures = [each for each in self._failures if now - each[0] < FAILURE_SECONDS]
-            if sum(address == each[1] for each in self._failures) >= MOST_FAILURES:
+            tried = [whom for _, source, whom in self._failures if source == address]
+            if tried.count(folded(name)) >= MOST_FAILURES or len(tried) >= MOST_FAILURES_IN_ALL:
                 raise TooManyTries
             login = self._logins.check(name, password)
             if login is None:
-                self._failures.append((now, address))
+                self._failures.append((now, address, folded(name)))
                 return None
             token, old = secrets.token_urlsafe(32), self._sessions.items()
             live = {key: each for key, each in old if now - each[1] <= SESSION_SECONDS}

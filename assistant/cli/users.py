@@ -6,6 +6,7 @@ from contextlib import closing
 import click
 
 from assistant import bootstrap
+from assistant.engine.core.turn import DEFAULT_USER
 from assistant.engine.storage.logins import Logins, Role
 from assistant.settings import Settings
 
@@ -28,10 +29,13 @@ def users(ctx: click.Context) -> None:
 )
 @click.option("--replace", is_flag=True, help="Give an existing login a new password or role.")
 @click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
-@click.pass_obj
-def add(logins: Logins, name: str, role: Role | None, replace: bool, password_stdin: bool) -> None:
+@click.pass_context
+def add(
+    ctx: click.Context, name: str, role: Role | None, replace: bool, password_stdin: bool
+) -> None:
     """Add a login, and ask for its password."""
-    old = logins.find(name)
+    logins: Logins = ctx.obj
+    old, had_manager = logins.find(name), any(each.manages for each in logins.all())
     if old and not replace:
         raise click.ClickException(f"There is already a login named {old.name}. Use --replace.")
     if password_stdin:
@@ -43,6 +47,8 @@ def add(logins: Logins, name: str, role: Role | None, replace: bool, password_st
     else:
         login = logins.add(name, password, role or "staff")
     click.echo(f"{'Replaced' if old else 'Added'}: {login.name} ({login.role})")
+    if login.manages and not had_manager and (n := _succeed_owner(ctx.find_root().obj, login.name)):
+        click.echo(f"Conversations held with no login now belong to {login.name}: {n:,}")
 
 
 @users.command("list")
@@ -60,3 +66,18 @@ def remove(logins: Logins, name: str) -> None:
     """Remove a login and sign it out. Its conversations stay, under its name."""
     logins.remove(name)
     click.echo(f"Removed: {name}")
+    if not logins.all():
+        click.echo("That was the last login. The page is open again, to anyone at this machine.")
+
+
+def _succeed_owner(settings: Settings, name: str) -> int:
+    """The owner's threads go to this login. Memories are copied, for the command line's sake."""
+    # These bring in LangGraph, which the other commands should not wait for.
+    from assistant.engine.memory.long_term import share_memories
+    from assistant.engine.storage.checkpoints import Store
+    from assistant.engine.storage.transcript import Transcript
+
+    domain = bootstrap.load_domain(settings)
+    with closing(bootstrap.open_current_storage(settings, domain)) as storage:
+        share_memories(Store(storage.state), DEFAULT_USER, name)
+        return Transcript(storage.state).hand_over(DEFAULT_USER, name)

@@ -103,14 +103,16 @@ def test_a_session_ends_with_signing_out_a_new_password_removal_or_time(library)
         assert access.login(request) is None
 
 
-def test_wrong_passwords_hold_up_only_their_own_address_and_only_for_a_while(library):
+def test_wrong_passwords_hold_up_only_their_own_name_and_address_and_only_for_a_while(library):
     now = [0.0]
     access = Access(library.logins, loopback=False, clock=lambda: now[0])
     library.logins.add("front", "a password", "staff")
     for _ in range(MOST_FAILURES):
         assert access.sign_in("front", "a guess", "there") is None
     with pytest.raises(TooManyTries):
-        access.sign_in("front", "a password", "there")
+        access.sign_in(" Front", "a password", "there")
+    library.logins.add("back", "a password", "staff")
+    assert access.sign_in("back", "a password", "there")
     assert access.sign_in("front", "a password", "here")
     now[0] = FAILURE_SECONDS
     assert access.sign_in("front", "a password", "there")

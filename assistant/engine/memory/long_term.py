@@ -6,6 +6,7 @@ the same subject takes the place of the earlier one.
 
 import hashlib
 import re
+import sys
 import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ from assistant.engine.memory.likeness import Likeness, words_in
 Kind = Literal["profile", "fact", "episode", "instruction"]
 MOST_MEMORIES = 200
 MOST_CHARS = 300
+_ROOT = "memories"
 
 
 class Memory(Value):
@@ -147,7 +149,21 @@ def standing(memories: Sequence[Memory], setting: str) -> str | None:
     return next((each.text for each in memories if each.setting == setting and each.text), None)
 
 
+def copy_memories(source: BaseStore, target: BaseStore, wanted: Callable[[Memory], bool]) -> None:
+    """Of all users. What the target has on the same subject stays."""
+    for item in source.search((_ROOT,), limit=sys.maxsize):
+        if not target.get(item.namespace, item.key) and wanted(Memory.model_validate(item.value)):
+            target.put(item.namespace, item.key, item.value)
+
+
+def share_memories(store: BaseStore, user: str, heir: str) -> None:
+    """What the heir has on the same subject stays."""
+    for item in store.search(_namespace(user), limit=2 * MOST_MEMORIES):
+        if not store.get(_namespace(heir), item.key):
+            store.put(_namespace(heir), item.key, item.value)
+
+
 def _namespace(user: str) -> tuple[str, str]:
     # A store joins the parts with dots and searches by prefix. Digests have no dot, and all are
     # of one length, so no user's is the start of another's.
-    return "memories", hashlib.sha256(user.encode()).hexdigest()
+    return _ROOT, hashlib.sha256(user.encode()).hexdigest()

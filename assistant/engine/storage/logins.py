@@ -65,8 +65,7 @@ class Logins:
             return [Login(*row) for row in connection.execute(select(users).order_by(users.c.name))]
 
     def find(self, name: str) -> Login | None:
-        wanted = _normal(name).strip().casefold()
-        return next((each for each in self.all() if each.name.casefold() == wanted), None)
+        return next((each for each in self.all() if each.name.casefold() == folded(name)), None)
 
     def check(self, name: str, password: str) -> Login | None:
         """The login, if the password is its own. An unknown name takes just as long."""
@@ -74,6 +73,11 @@ class Logins:
         stored = login.password_hash if login else f"scrypt${_COST}$00$"
         given = _hashed(password, stored.rpartition("$")[0])
         return login if hmac.compare_digest(given, stored) else None
+
+
+def folded(name: str) -> str:
+    """The same for all the spellings that sign in as one login."""
+    return _normal(name).strip().casefold()
 
 
 def _hashed(password: str, recipe: str) -> str:

@@ -87,6 +87,16 @@ class Transcript:
             found = connection.scalars(rows.order_by(ends.c.last.desc()).limit(most))
             return [Exchange(**exchange) for exchange in found]
 
+    def hand_over(self, user: str, heir: str) -> int:
+        """Make all of a user's threads another's. Returns how many there were."""
+        theirs = select(turns.c.id, turns.c.thread, turns.c.exchange).where(turns.c.user == user)
+        with self.database.write() as connection:
+            rows = connection.execute(theirs).all()
+            for row in rows:
+                new = {"user": heir, "exchange": row.exchange | {"user": heir}}
+                connection.execute(update(turns).where(turns.c.id == row.id).values(new))
+        return len({row.thread for row in rows})
+
     def erase(self, thread: str) -> None:
         with self.database.write() as connection:
             connection.execute(delete(turns).where(turns.c.thread == thread))

@@ -75,3 +75,20 @@ def test_a_password_changes_only_with_replace_and_the_role_stays(logins):
     users("add", "office", "--replace", "--password-stdin", typed="second secret")
     assert logins.check("office", "second secret").role == "manager"
     assert logins.check("office", "first secret") is None
+
+
+def test_removing_the_last_login_says_that_the_page_is_open(logins):
+    for name in ("front", "back"):
+        logins.add(name, "first secret", "staff")
+    assert "open again" not in users("remove", "front").output
+    assert "open again" in users("remove", "back").output
+
+
+def test_the_first_manager_takes_over_the_owners_conversations(runner):
+    runner.run("Remember that the van comes on Friday", "t", runner.new_turn())
+    for name, role in (("front", "staff"), ("office", "manager"), ("deputy", "manager")):
+        users("add", name, "--role", role, "--password-stdin", typed="first secret\n")
+    assert [turn.user for turn in runner.transcript.read("t")] == ["office"]
+    assert [turn.thread for turn in runner.transcript.threads("office")] == ["t"]
+    counts = [len(runner.memories.list(name)) for name in ("local", "front", "office", "deputy")]
+    assert counts == [1, 0, 1, 0]
