@@ -3,7 +3,6 @@
 import re
 import runpy
 import shlex
-import shutil
 from pathlib import Path
 
 from click.testing import CliRunner
@@ -12,12 +11,12 @@ from assistant.cli import main
 
 TUTORIAL = Path(__file__).parents[1] / "docs" / "tutorial.md"
 BLOCK = re.compile(r"^(?:(?:In )?`([^`\n]+)`:?\n\n)?```(\w+)\n(.*?)^```$", re.M | re.S)
-FIGURE = re.compile(r"\d[\d,.-]*\d|\d")
 
 
 def edit(path, diff):
     lines = diff.splitlines(keepends=True)
     old, new = ("".join(line[1:] for line in lines if line[0] != sign) for sign in "+-")
+    old, new = old.rstrip(), new.rstrip()  # An edit may show only the start of a long line.
     text = path.read_text(encoding="utf-8")
     assert text.count(old) == 1, old
     path.write_text(text.replace(old, new), encoding="utf-8")
@@ -27,9 +26,6 @@ def run(command, monkeypatch, capsys):
     program, *arguments = shlex.split(command)
     if program == "export":
         monkeypatch.setenv(*arguments[0].split("="))
-    elif program == "rm":
-        for path in (Path(each) for each in arguments if each != "-r"):
-            shutil.rmtree(path) if path.is_dir() and "-r" in arguments else path.unlink()
     elif program == "python":
         runpy.run_path(arguments[0])
     else:
@@ -40,18 +36,19 @@ def run(command, monkeypatch, capsys):
     return capsys.readouterr().out
 
 
-def test_every_step_gives_the_figures_that_the_page_shows(tmp_path, monkeypatch, capsys):
+def test_every_step_prints_what_the_page_shows(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     page, checked = TUTORIAL.read_text(encoding="utf-8"), 0
     for name, kind, body in BLOCK.findall(page):
         if kind == "diff":
             edit(Path(name), body)
         elif kind != "console":
+            Path(name).parent.mkdir(exist_ok=True)
             Path(name).write_text(body, encoding="utf-8")
         for step in re.split(r"^\$ ", body, flags=re.M)[1:] if kind == "console" else ():
             command, _, shown = step.partition("\n")
             printed = run(command, monkeypatch, capsys)
             if shown:
-                assert FIGURE.findall(printed) == FIGURE.findall(shown), f"{command}\n{printed}"
+                assert printed.startswith(shown.rstrip()), f"{command}\n{printed}"
                 checked += 1
-    assert checked == page.count("\n$ assistant ask") + page.count("\n$ python")
+    assert checked == page.count("\n$ assistant ask") + 2

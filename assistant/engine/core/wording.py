@@ -93,13 +93,11 @@ class Wording:
         key = f"label.{name}"
         return self.say(key) if self.has(key) else name.replace("_", " ")
 
-    def counted(self, count: int, name: str) -> str:
+    def counted(self, count: int | str, name: str) -> str:
         """As in "3 products". A template `count.<name>` overrides the general form."""
-        key = f"count.{name}"
-        thing = (
-            self.label(name) if count == 1 or self.language != "en" else plural(self.label(name))
-        )
-        return self.say(key if self.has(key) else "count.any", n=count, thing=thing)
+        key, thing = f"count.{name}", self.label(name)
+        template = key if self.has(key) else "count.any"
+        return self.say(template, n=count, thing=thing, things=plural(thing))
 
     def join(self, items: Iterable[str]) -> str:
         return self.say("separator.list").join(items)

@@ -229,7 +229,7 @@ class Declarations:
         measured = adds or (not has(phrase, "place") and (dated or not table.is_named))
         part = self._part("measure" if measured else "field", table, column, table.own(column))
         kind = "money" if has(phrase, "money") and not has(phrase, "not_money") else "number"
-        unit = [f'unit="{each}"' for each in ("day",) if ends(phrase, each)]
+        unit = [f'unit="{each}"' for each in ("day", "year") if ends(phrase, each)]
         worse = ["higher_is_worse=True"] * has(phrase, "worse")
         if measured:
             about = quoted(f"{'Sum' if adds else 'Mean'} of {part.label}")
@@ -265,6 +265,7 @@ class Declarations:
         value, event = self.sql(table, column), without(table.own(column), "time")
         if column.use == "flag":
             label = without(table.own(column), "flag") or column.phrase
+            label = f"with {label}" if column.phrase.startswith("has ") else label
             yes = "" if column.type == "Boolean" else f" == {quoted(column.yes)}"
             test = [f"lambda _: {value}{yes}"]
         elif column.use == "date" and column is not table.date and event:

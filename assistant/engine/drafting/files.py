@@ -185,7 +185,7 @@ def _words(parts: list[Part]) -> Iterator[str]:
 
 
 def _key(name: str) -> str:
-    return name if name.isidentifier() else quoted(name)
+    return name if name.isidentifier() and name.isascii() else quoted(name)
 
 
 def _both(name: str, english: str, chinese: str) -> str:

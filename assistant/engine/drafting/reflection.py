@@ -14,6 +14,7 @@ from assistant.engine.core.deadline import Deadline
 from assistant.engine.core.errors import AssistantError, DeadlineExceeded, PassingFault
 from assistant.engine.drafting.words import has, only, phrase_of
 from assistant.engine.storage.database import Database
+from assistant.engine.storage.faults import Damaged
 
 SAMPLE_ROWS = 1000
 # The keys of a larger table of events are not kept in memory, so its rows cannot be named.
@@ -47,12 +48,12 @@ def reflect(database: Database, left_out: dict[str, str]) -> list[Sampled]:
     place = database.backend.place
     if not database.is_server and not Path(place).is_file():
         raise AssistantError(f"There is no database at {Path(place).absolute()}.")
-    with database.read() as connection:
-        inspector = inspect(connection)
-        tables, views = inspector.get_table_names(), inspector.get_view_names()
-        if database.is_server:
-            views += inspector.get_materialized_view_names()
-            tables = list({*tables} - {*connection.exec_driver_sql(_PARTITIONS).scalars()})
+    try:
+        tables, views = _names(database)
+    except Damaged:
+        raise AssistantError(f"{place} is not a SQLite database, or it is damaged.") from None
+    except PassingFault as fault:
+        raise AssistantError(str(fault).replace("ASSISTANT_DATABASE_URL", "the URL")) from None
     if not (tables or views):
         raise AssistantError(f"The database {place} has no tables.")
     found = _sampled_each(database, tables, left_out)
@@ -60,6 +61,17 @@ def reflect(database: Database, left_out: dict[str, str]) -> list[Sampled]:
         return _sampled_each(database, views, left_out)
     left_out |= dict.fromkeys(views, "a view, which may repeat the rows of the tables")
     return found
+
+
+def _names(database: Database) -> tuple[list[str], list[str]]:
+    """Of the tables and the views. A partition's rows are its parent's too."""
+    with database.read() as connection:
+        inspector = inspect(connection)
+        tables, views = inspector.get_table_names(), inspector.get_view_names()
+        if not database.is_server:
+            return tables, views
+        partitions = set(connection.exec_driver_sql(_PARTITIONS).scalars())
+        return list(set(tables) - partitions), views + inspector.get_materialized_view_names()
 
 
 def _sampled_each(database: Database, names: list[str], left_out: dict[str, str]) -> list[Sampled]:

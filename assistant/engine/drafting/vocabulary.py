@@ -1,7 +1,7 @@
 """The words that users may have for each part of a draft."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from assistant.engine.core.wording import CJK
 from assistant.engine.drafting.declaring import Part
@@ -11,6 +11,7 @@ from assistant.engine.drafting.words import (
     has,
     joined,
     only,
+    sexes,
     singular,
     synonyms,
     verbs,
@@ -33,33 +34,57 @@ def word_lists(parts: list[Part]) -> dict[str, dict[str, list[str]]]:
         {each: [*synonyms(each.label), *called[each.table]] for each in tables},
         {each: list(_guessed(each)) for each in parts},
     )
-    words, taken = {each: list[str]() for each in parts}, set[str]()
+    words, taken = {each: list[str]() for each in parts}, dict[str, Part]()
     for found in rounds:
         for part, more in found.items():
-            words[part] += [
-                e for e in more if e and singular(e) not in taken and not only(e, "vague")
-            ]
-        taken.update(singular(word) for part in found for word in words[part])
+            words[part] += [each for each in more if _is_free(each, part, taken)]
+        taken = {singular(word): part for part in found for word in words[part]} | taken
 
     lists = {
         name: defaultdict[str, list[str]](list) for name in ("noun", "term", "role", "rank", "link")
     }
     for part in parts:
         lists[_GROUPS.get(part.kind, "term")][part.name] = words[part] or [part.label]
-        for end in ("from", "to") if part.kind == "role" else ():
+        for end in ("from", "to", "boss") if part.kind == "role" else ():
             lists["role"][part.name] += clues(f"before_{end}") * has(part.label, end)
         for end in ("most", "least"):
             lists["rank"][end] += [each for each in words[part] if only(each, end)]
+        if part.kind == "measure" and _is_main_amount(part) and has(part.table.phrase, "money_noun"):
+            # "Payments by month" asks for their amount, though "how many payments" counts them.
+            lists["term"][part.name] += next(words[e] for e in tables if e.table is part.table)
+        if part.kind == "group" and part.column:
+            lists |= _named_values(part.name, part.column)
         if part.column and part.column is part.table.date:
             lists["link"]["verb"] += [
                 e for e in _deeds(part.table, part.column) if e in words[part]
             ]
     # "The most popular course" is the one that most rows point to.
     lists["term"]["+".join(each.name for each in tables)] = clues("popular")
+    if people := [each.name for each in tables if _is_of_people(each.table)]:
+        lists["noun" if not people[1:] else "term"]["+".join(people)] += clues("who")
     return {
         group: {name: list(dict.fromkeys(each)) for name, each in named.items() if each}
         for group, named in lists.items()
     }
+
+
+def _is_free(word: str, part: Part, taken: Mapping[str, Part]) -> bool:
+    """A price may share "cost" with another table's column, as a question says whose it means."""
+    owner, level = taken.get(singular(word)), part.column and part.column.use == "level"
+    shared = owner and level and owner.table is not part.table and owner.kind in ("measure", "field")
+    return bool(word and not only(word, "vague") and (owner is None or shared))
+
+
+def _is_of_people(table: Table) -> bool:
+    labels = table.having("label")
+    return bool(labels) and (has(table.phrase, "people") or has(labels[0].phrase, "person"))
+
+
+def _named_values(name: str, column: Column) -> dict[str, defaultdict[str, list[str]]]:
+    """A value such as F is called "female" and "women"."""
+    found = {each: sexes(each) for each in sorted(set(column.values))}
+    known = has(column.phrase, "sex") and found and all(found.values())
+    return {f"name.{name}": defaultdict(list, found)} if known else {}
 
 
 def _own(part: Part) -> list[str]:
@@ -75,6 +100,7 @@ def _guessed(part: Part) -> Iterator[str]:
     elif column and column.to:
         role = part.label.replace(column.to[0].phrase, "").strip()
         yield from (role, *synonyms(role), joined(role, column.to[0].phrase))
+        yield from verbs(without(role, "preposition"))
     elif column and column.use == "flag":
         yield from (*synonyms(part.label), *_pieces(part.label))
     elif column and column.use == "date":
@@ -98,19 +124,30 @@ def _of_a_value(part: Part) -> Iterator[str]:
     phrase = table.own(column) if column else part.label
     core = without(without(phrase, "total"), "unit") or without(phrase, "total") or phrase
     pieces = [phrase, core, *(each for each in _pieces(core) if not only(each, "id"))]
+    pieces.append(without(core, "counted"))
     pieces += [each for each in phrase.split() if only(each, "unit")]
-    yield from (each for word in pieces for each in (word, *synonyms(word)))
+    hints = not has(phrase, "extra")
+    yield from (each for word in pieces for each in (word, *synonyms(word, hints)))
+    yield from clues("dear") if has(phrase, "money") and column and column.use == "level" else ()
     front, _, head = core.rpartition(" ")
     yield from (f"{front} {e}" for e in synonyms(head, hints=False) if front and e.isascii())
-    money = [each for each in table.having("sum") if has(each.phrase, "money")]
-    main = max(money, key=lambda e: has(e.phrase, "total") or has(e.phrase, "amount"), default=None)
-    if part.kind == "measure" and column is main and not table.is_named and has(phrase, "money"):
-        # The table's main amount is what "how much did we invoice" asks for.
+    if not table.is_named and has(phrase, "quantity"):
+        yield from clues("sold")
+    if part.kind == "measure" and _is_main_amount(part):
+        # It is what "how much did we invoice" asks for.
         noun = table.phrase.split()[-1]
         ends = ("total", "value", "amount") if noun.isascii() else ("金额", "总额", "额")
         yield from (joined(noun, each) for each in ends)
         yield from [*verbs(noun), f"did we {noun}"] if noun.isascii() and verbs(noun) else []
         yield from synonyms("cost" if has(f"{table.phrase} {phrase}", "outgoing") else "revenue")
+
+
+def _is_main_amount(part: Part) -> bool:
+    """Of an event's sums of money, the one that is not an extra such as a tip."""
+    money = [each for each in part.table.having("sum") if has(each.phrase, "money")]
+    money = [each for each in money if not has(part.table.own(each), "extra")]
+    main = max(money, key=lambda e: has(e.phrase, "total") + has(e.phrase, "amount"), default=None)
+    return part.column is main and not part.table.is_named
 
 
 def _pieces(phrase: str) -> list[str]:

@@ -97,6 +97,11 @@ def synonyms(phrase: str, hints: bool = True) -> list[str]:
     return [word for same, more in rows for word in (*same, *more * hints)]
 
 
+def sexes(value: str) -> list[str]:
+    rows = (row for row in map(clues, ("female", "male")) if value.lower() in row)
+    return [word for row in rows for word in row if not word.isascii() or word[1:]]
+
+
 def in_language(phrase: str, chinese: bool) -> str:
     words = (each for each in (phrase, *synonyms(phrase, hints=False)))
     return next((each for each in words if bool(CJK.search(each)) == chinese), phrase)

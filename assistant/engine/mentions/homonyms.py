@@ -5,10 +5,13 @@ Leeds may be a customer's city and a branch's. In "how many branches are in Leed
 
 from collections.abc import Collection, Mapping, Sequence
 
+from sqlalchemy import Table
+
 from assistant.engine.domain.catalogue import Catalogue, Entity
 from assistant.engine.domain.domain import Domain
 from assistant.engine.mentions.entities.names import NameIndex, joined, words_of
 from assistant.engine.mentions.lexicon import Keyword
+from assistant.engine.mentions.masking import Word
 from assistant.engine.mentions.spans import Span
 from assistant.engine.mentions.tokens import Token, Tokeniser
 from assistant.engine.queries.declarations import Fact
@@ -33,6 +36,51 @@ class Homonyms:
         distances = {name: [self._distance(name, other) for other in context] for name in names}
         return [name for name, each in distances.items() if each == min(distances.values())]
 
+    def settled(
+        self,
+        words: Sequence[Word],
+        keywords: Sequence[Keyword],
+        spans: Sequence[Span],
+        generic: Mapping[str, str],
+    ) -> list[Word]:
+        """No example teaches what a word with several meanings means, so its neighbours say."""
+        fitting = {w: each for w in words if (each := self._fitting(w, words, keywords, generic))}
+        others = {word.start: each[0] for word, each in fitting.items() if not each[1:]}
+        others |= {span.start: span.dimension for span in spans if span.dimension}
+        found = []
+        for word, meanings in fitting.items():
+            # In "units sold", the second word says which units.
+            again = [name for name in meanings if [name] in fitting.values() and generic.get(name) == "<figure>"]
+            meant = self.nearest(again or meanings, word.start, others)
+            found.append(Word(word.start, word.end, generic.get(meant[0], word.tag), tuple(meant)))
+        return found
+
+    def _fitting(
+        self,
+        word: Word,
+        words: Sequence[Word],
+        keywords: Sequence[Keyword],
+        generic: Mapping[str, str],
+    ) -> list[str]:
+        """The word's meanings that are of the kind that the question needs. None if it is idle."""
+        said, own = {k.tag for k in keywords}, {k.tag for k in keywords if k.start == word.start}
+        others = [each.meanings for each in words if each is not word]
+        kinds = {generic.get(name) for name in word.meanings}
+        unfit: set[str] = set()
+        if "settles.who" in own:  # It stands for a noun, unless there is one.
+            things = (name for each in others for name in each if generic.get(name) == "<noun>")
+            dated = self._domain.dated_things
+            unfit |= {"<noun>"} if any(self._domain.root(e) not in dated for e in things) else set()
+        if "<text>" in kinds and ("<condition>" in kinds or "link.verb" in own):
+            # "Issued" is a date in "when was it issued". Elsewhere it is a condition, or idle.
+            unfit |= {"<condition>", "<figure>"} if "settles.when" in said else {"<text>"}
+            unfit |= {"<figure>"} if "settles.counting" in said else set()
+        if {"<noun>", "<figure>"} <= kinds:  # "How many payments", but "payments by month".
+            listed = any(k.tag == "settles.listing" and k.end == word.start for k in keywords)
+            beside = any(all(generic.get(name) == "<figure>" for name in each) for each in others)
+            unfit.add("<figure>" if listed or beside or "settles.counting" in said else "<noun>")
+        return [name for name in word.meanings if generic.get(name) not in unfit]
+
     def record_of(self, name: str) -> str | None:
         """The record that a value or a condition belongs to, as a species does to a pet."""
         homes = self._homes.get(name, ())
@@ -43,39 +91,32 @@ class Homonyms:
         span: Span,
         rivals: Mapping[str, list[str]],
         keywords: Sequence[Keyword],
+        words: Sequence[Word],
         known: Catalogue,
     ) -> Span:
         """`rivals` has the keys that the span's words have in each dimension."""
-        nouns = {(k.start, k.end): k.name for k in keywords if k.group == "noun"}
-        # "From Leeds" and "from the depot Leeds", or "origin Leeds" and "Leeds branch".
-        starts = {span.start, *(start for start, end in nouns if end == span.start)}
+        own, nouns = self._domain.dimension, [each for each in keywords if each.group == "noun"]
+        # "From Leeds" and "from the Leeds depot", or else "origin Leeds" and "Leeds origin".
+        starts = {span.start, *(each.start for each in nouns if each.end == span.start)}
         starts |= {k.start for k in keywords if k.tag == "link.filler" and k.end in starts}
-        roles = [k.name for k in keywords if k.group == "role" and k.end in starts]
-        beside = [
-            k.name
-            for k in keywords
-            if k.group == "noun" and (k.end in starts or k.start == span.end)
-        ]
-        meant = [name for name in (*roles, *beside) if name in rivals][:1]
-        if not meant:
-            named = [k for k in keywords if k.group in ("noun", "term") and k.name in self._homes]
-            places = [each.start for each in named]
-            others = {k.start: k.name for k in named if places.count(k.start) == 1}
-            meant = self.nearest(rivals, span.start, others)
-        own = self._domain.dimension
-        if meant[1:] and own[meant[0]].key is own[meant[1]].key:
-            return span  # No word says which role it has, so no query that needs one can be made.
+        cues = [k.name for k in keywords if k.group == "role" and k.end in starts]
+        owns = span.text.endswith(("'s", "’s"))
+        cues += [k.name for k in nouns if k.end == span.start or (k.start == span.end and not owns)]
+        # A role, such as an origin, is never assumed. In "the manager of Ann", she is not one.
+        roles = [e for e in rivals if own[e].label is not None and e not in self._domain.record]
+        said = {k.name for k in nouns if k.name in roles and isinstance(own[k.name].key.table, Table)}
+        meant = [name for name in (*cues, *(() if len(said) > 1 else said)) if name in rivals][:1]
+        others = {each.start: each.meanings[0] for each in words if not each.meanings[1:]}
+        plain = [name for name in rivals if name not in roles] or roles
+        meant = meant or self.nearest(plain, span.start, others)
         # A place is likelier than someone's home town, and the reply says which was read.
         name = min(meant, key=lambda each: len(known.entities[self._domain.root(each)]))
         return span.but(dimension=name, keys=tuple(rivals[name]))
 
     def _distance(self, name: str, other: str) -> int:
         """In one table; reached from the other's; linked to the other; reaching it; or apart."""
-        ours, theirs, reach = (
-            self._homes.get(name, set()),
-            self._homes.get(other, set()),
-            self._domain.reach,
-        )
+        ours, theirs = self._homes.get(name, set()), self._homes.get(other, set())
+        reach = self._domain.reach
         ties = (
             ours & theirs,
             any(name in reach[fact] for fact in theirs),

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from assistant.engine.mentions.lexicon import Keyword
+from assistant.engine.mentions.masking import Word
 from assistant.engine.mentions.spans import THREAD, Span, positions
 from assistant.engine.mentions.tokens import Token
 from assistant.engine.queries.declarations import TIME_GRAINS
@@ -116,6 +117,29 @@ def find_numbers(
             )
         )
     return spans
+
+
+def with_equalities(
+    spans: Sequence[Span],
+    words: Sequence[Word],
+    keywords: Sequence[Keyword],
+    years: Collection[str],
+) -> list[Span]:
+    """Makes thresholds of "5 stars", "a rating of 5", and "built in 2010" for a field of years."""
+    ranks = any(keyword.group in ("rank", "sort") for keyword in keywords)
+    links = {k.start: k.end for k in keywords if k.tag == "settles.equals"}
+    figures = [word for word in words if word.tag == "<figure>"]
+    found = []
+    for span in spans:
+        beside = any(span.end == w.start or span.start in (w.end, links.get(w.end)) for w in figures)
+        limit: dict[str, Any] = {}
+        if span.kind == "number" and beside and not ranks:
+            limit = {"op": "=", "unit": None}
+        elif span.past and span.unit == "year" and any(w.meanings[0] in years for w in figures):
+            first, last = span.past.start.year, span.past.end.year
+            limit = {"op": ">=", "value": first, "upper": last, "unit": None, "past": None}
+        found.append(span.but(kind="threshold", **limit) if limit else span)
+    return found
 
 
 def _counts_a_noun(

@@ -93,7 +93,7 @@ class Reader:
             return linker.link(spans + free)
 
         spans = [self._as_member(s) for s in self.scanner.scan(tokens, certain, today, find_names)]
-        spans = self._placed(spans, tokens)
+        spans = spans if self._domain.schema else self._placed(spans, tokens)
         if in_list or sum(span.dimension == self._domain.dimensions[0].name for span in spans) > 1:
             spans = [each for span in spans for each in self._apart(span, tokens, today)]
         home = (taught or {}).get(HERE)
@@ -214,24 +214,20 @@ class Reader:
     def _placed(self, spans: list[Span], tokens: Sequence[Token]) -> list[Span]:
         """With each name in the dimension that the rest of the message points to."""
         loaded, scanner, placed = self.names.latest, self.scanner, []
-        if self._domain.schema:
-            return spans
-        if any(span.kind == "period" for span in spans):
-            # "Delivered" is a status, but "delivered last week" is about the day of delivery.
-            terms = (k for k in scanner.keywords(tokens, ()) if k.name in self._domain.condition)
-            dated = {
-                (k.start, k.end)
-                for k in terms
-                if self._domain.condition[k.name].dated_by is not None
-            }
-            spans = [span for span in spans if (span.start, span.end) not in dated]
+        keywords = scanner.keywords(tokens, ())
+        if any(s.kind == "period" for s in spans) or any(k.group == "negation" for k in keywords):
+            # "Shipped" is a status, but "shipped last week" and "not shipped" are about a date.
+            dated = [each.name for each in self._domain.conditions if each.dated_by is not None]
+            terms = {(k.start, k.end) for k in keywords if k.name in dated}
+            spans = [span for span in spans if (span.start, span.end) not in terms]
         keywords, indexes = scanner.keywords(tokens, spans), (loaded.names, loaded.references)
+        # A doubtful name says nothing of what the words beside it mean.
+        words = scanner.words(keywords, ())
         for span in spans:
             rivals = rivals_of(span, tokens, loaded.catalogue, indexes, scanner.lexicon.tokenise)
-            alone = len(rivals) < 2 or span.kind != "thing"
-            placed.append(
-                span if alone else scanner.homonyms.placed(span, rivals, keywords, loaded.catalogue)
-            )
+            if len(rivals) > 1 and span.kind == "thing":
+                span = scanner.homonyms.placed(span, rivals, keywords, words, loaded.catalogue)
+            placed.append(span)
         return placed
 
     def _as_member(self, span: Span) -> Span:

@@ -6,12 +6,12 @@ from datetime import date
 from typing import get_args
 
 from assistant.engine.core.reply import Language
-from assistant.engine.core.wording import Wording
+from assistant.engine.core.wording import Wording, plural
 from assistant.engine.domain.domain import Domain
 from assistant.engine.mentions.homonyms import Homonyms
 from assistant.engine.mentions.lexicon import Keyword, Lexicon
 from assistant.engine.mentions.masking import Item, Word, generalised, mask
-from assistant.engine.mentions.numbers import find_numbers, find_ordinals, find_thresholds
+from assistant.engine.mentions.numbers import find_numbers, find_ordinals, find_thresholds, with_equalities
 from assistant.engine.mentions.periods import PeriodFinder
 from assistant.engine.mentions.spans import Span, positions
 from assistant.engine.mentions.tokens import Token, as_typed
@@ -44,6 +44,7 @@ class Scanner:
             | dict.fromkeys(domain.condition, "condition")
             | dict.fromkeys(domain.groups, "noun")
         )
+        self._years = {f.name for r in domain.records for f in r.fields if f.unit == "year"}
         self.homonyms = Homonyms(domain)
         # With few examples, each declared word is seen only as its kind, and so is each name.
         self.generic = generic_words(domain, self.kinds) if domain.has_few_examples else {}
@@ -91,6 +92,9 @@ class Scanner:
         )
         spans = [_with_label(span, tokens, keywords) for span in spans]
         spans += find_numbers(tokens, self.keywords(tokens, spans), positions(spans))
+        if self.generic:
+            keywords = self.keywords(tokens, spans)
+            spans = with_equalities(spans, self.words(keywords, spans), keywords, self._years)
         spans.sort(key=lambda span: span.start)
         return [span.but(text=as_typed(tokens[span.start : span.end])) for span in spans]
 
@@ -122,25 +126,7 @@ class Scanner:
         for (start, end), found in sorted(meanings.items(), key=lambda p: p[0][0] - p[0][1]):
             if found and all(end <= other.start or other.end <= start for other in words):
                 words.append(Word(start, end, min(found.values()), tuple(found)))
-        return self._settled(words, keywords, spans) if self.generic else words
-
-    def _settled(
-        self, words: list[Word], keywords: Sequence[Keyword], spans: Sequence[Span]
-    ) -> list[Word]:
-        """No example teaches what a word with several meanings means, so its neighbours say."""
-        # "Issued" names a date only in "when was it issued". Elsewhere it is idle, or a condition.
-        when = any(each.tag == "cue.when" for each in keywords)
-        idle = {(each.start, each.end) for each in keywords if each.tag == "link.verb"}
-        words = [each for each in words if when or (each.start, each.end) not in idle]
-        others = {each.start: each.meanings[0] for each in words if not each.meanings[1:]}
-        others |= {span.start: span.dimension for span in spans if span.dimension}
-        settled = []
-        for word in words:
-            meant = self.homonyms.nearest(word.meanings, word.start, others)
-            meant = [name for name in meant if (self.kinds[name] == "condition") != when] or meant
-            tag = self.generic.get(meant[0], word.tag)
-            settled.append(Word(word.start, word.end, tag, tuple(meant)))
-        return settled
+        return self.homonyms.settled(words, keywords, spans, self.generic) if self.generic else words
 
     def tag(self, keyword: Keyword) -> str:
         return f"{keyword.group}.{self.like.get(keyword.name, keyword.name)}"
@@ -160,6 +146,9 @@ def declared_words(domain: Domain) -> dict[str, list[str]]:
     fields = (f.name for record in domain.records for f in record.fields if not f.dimension)
     terms = [name for name in (*domain.measure, *domain.condition, *fields) if name not in groups]
     languages = [Wording(domain.templates, language) for language in get_args(Language)]
+    # A measure that counts visits may be labelled "visits", which is still their noun.
+    nouns = {plural(words.label(name)) for name in groups for words in languages}
+    terms = [name for name in terms if not (domain.schema is None and languages[0].label(name) in nouns)]
     return {
         f"{group}.{name}": [plain_label(words.label(name)) for words in languages]
         for group, names in (("noun", groups), ("term", terms))

@@ -68,9 +68,7 @@ class Phrases(Describer):
 
     def plural(self, name: str) -> str:
         """As in "products", which is "3 products" without the 3."""
-        own = f"count.{name}"
-        template = own if self.words.has(own) else "count.any"
-        return self.say(template, n="", thing=self.words.label(name)).strip()
+        return self.words.counted("", name).strip()
 
     def counted(self, count: int, name: str, test: str = "") -> str:
         """As in "3 products low on stock"."""
@@ -132,7 +130,8 @@ class Phrases(Describer):
             return number(value, 1 if abs(value) >= 10 and isinstance(figure, MeasureOf) else 2)
         if kind == "percent":
             return f"{number(value, 1 if isinstance(figure, MeasureOf) else 2)}%"
-        return number(value) if kind == "number" else str(value)
+        is_year = type_of(figure, self.domain).unit == "year"
+        return number(value).replace(",", "" if is_year else ",") if kind == "number" else str(value)
 
     def dimension_of(self, figure: Figure) -> str | None:
         """Set when the figure's value is an entity, as a product's supplier is."""

@@ -56,6 +56,9 @@ def check_leftovers(query: Query, parts: Parts) -> None:
     if any(clause.follows("cue.than", span.start) for span in clause.of_kind("thing")):
         need(not kinds <= {"measure", "field"} or any(getattr(f, "include", None) for f in figures))
 
+    if domain.has_few_examples and clause.has("settles.amount"):
+        need(kinds - {"count"})  # "How much" is never a number of rows.
+
     held = [test for test in tests if isinstance(test, Holds)]
     need(not any(test.but(negated=not test.negated) in held for test in held))
     # A purchase order is not in transit: that is said of another record.

@@ -9,6 +9,7 @@ from assistant.engine.core.algebra import (
     Count,
     Difference,
     Figure,
+    FieldOf,
     Holds,
     MeasureOf,
     Query,
@@ -65,7 +66,14 @@ def asked(query: Query, parts: Parts) -> Query:
             or parts.reading.clause.family(ask) in (ask, None)
             or "follow" in parts.reading.labels
         )
-        query = query.but(by=tuple(dict.fromkeys((*query.by, domain.key_of(ask)))))
+        # "What is the status of order 7" asks for one value, and not for a list.
+        owners = (r for r in domain.records if ask in r.field and ask != r.name)
+        one = next((r for r in owners if len(query.include.get(r.key, ())) == 1), None)
+        plain = not (query.by or query.figures or query.period or parts.reading.labels.keys() - {"size"})
+        if one and plain and domain.has_few_examples and len(query.include) == 1:
+            query = query.but(figures=(FieldOf(record=one.name, name=ask),))
+        else:
+            query = query.but(by=tuple(dict.fromkeys((*query.by, domain.key_of(ask)))))
     elif ask != SAME:
         lead = parts.figure(ask, query)
         if isinstance(lead, Count):  # An attribute is a dimension, and no field.
