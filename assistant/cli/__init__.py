@@ -28,7 +28,11 @@ _COMMANDS = {
     "users": ("users", "users", "Add, list or remove logins for the page."),
     "backup": ("backup", "backup", "Save a home to one file."),
     "restore": ("backup", "restore", "Fill a home from a backup."),
-    "new-domain": ("new_domain", "new_domain", "Write a small working domain to adapt."),
+    "new-domain": (
+        "new_domain",
+        "new_domain",
+        "Write a domain, or draft one from a database.",
+    ),
 }
 
 

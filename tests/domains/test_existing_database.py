@@ -1,6 +1,6 @@
-"""The domain in docs/domains.md that reads another system's tables."""
+"""The domain in helpdesk/, which reads another system's tables."""
 
-import re
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -13,8 +13,6 @@ import assistant
 from assistant.bootstrap import open_runner
 from assistant.settings import load_settings
 
-PAGE = Path(__file__).parents[2] / "docs" / "domains.md"
-FILE = re.compile(r"^`(helpdesk/\S+)`\n\n```\w+\n(.*?)^```", re.M | re.S)
 # Whole-number keys, timestamps, and names that say little.
 TABLES = """
 CREATE TABLE tbl_team (team_id INTEGER PRIMARY KEY, team_nm TEXT);
@@ -30,10 +28,7 @@ INSERT INTO tbl_ticket VALUES
 @pytest.fixture
 def database(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    blocks = FILE.findall(PAGE.read_text(encoding="utf-8"))
-    for name, body in blocks:
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_text(body, encoding="utf-8")
+    shutil.copytree(Path(__file__).with_name("helpdesk"), "helpdesk")
     path = tmp_path / "theirs" / "tickets.db"
     path.parent.mkdir()
     with closing(sqlite3.connect(path)) as connection:

@@ -1,6 +1,7 @@
 """Works out a domain's declarations from the guesses, each with its Python and its words."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -17,12 +18,15 @@ from assistant.engine.drafting.words import (
     has,
     joined,
     only,
+    opposite,
     verbs,
     without,
 )
 
-Kind = Literal["table", "role", "group", "count", "measure", "field", "condition"]
-_IMPORTED = ("cast", "day_of", "func", "literal", "metadata", "select", "scope")
+Kind = Literal["table", "role", "group", "count", "mean", "measure", "field", "condition"]
+# A table's variable must hide none of these. Its fact has the same name in capitals.
+_IMPORTED = ("cast", "day_of", "func", "list", "literal", "metadata", "select", "scope")
+_LISTS = ("dimensions", "measures", "conditions", "records")
 
 
 @dataclass(eq=False)
@@ -59,15 +63,13 @@ class Declarations:
             list[list[str]]() for _ in range(4)
         )
         self.subqueries: list[str] = []
-        self._names, self._variables = Names(RESERVED_NAMES), Names(_IMPORTED)
+        self._names, self._variables = Names(RESERVED_NAMES), Names(_IMPORTED + _LISTS)
         self.variable = {each: self._variables.new(each.phrase, many=True) for each in tables}
         self.attribute: dict[Column, str] = {}
         for table in tables:
             names = Names(dir(ColumnCollection))
             for each in table.columns:
-                plain = (
-                    each.source.isascii() and each.source.islower() and each.source.isidentifier()
-                )
+                plain = re.fullmatch("[a-z][a-z0-9_]*", each.source)
                 self.attribute[each] = names.new(each.source if plain else each.phrase)
         self.name = {each: self._part("table", each, None, each.phrase).name for each in tables}
         self._shared = Counter(table.own(each) for table in tables for each in table.columns)
@@ -78,13 +80,15 @@ class Declarations:
         # A bare name asks for the first measure, so the events come first.
         for table in sorted(tables, key=lambda each: (each.is_named, -each.source.rows)):
             self._add_figures(table)
+        if tables and not self.measures:
+            self._add_count(tables[0])
 
     def sql(self, table: Table, column: Column) -> str:
         plain = f"{self.variable[table]}.c.{self.attribute[column]}"
         return f"day_of({plain})" if column.use == "date" and column.type != "Date" else plain
 
     def fact(self, table: Table) -> str:
-        return self.variable[table].upper() + "_FACT" * (self.variable[table] in _LISTS)
+        return self.variable[table].upper()
 
     def is_shared(self, part: Part) -> bool:
         """Whether another table has a column of the same name."""
@@ -95,7 +99,7 @@ class Declarations:
         full = label if label.startswith(table.phrase) else joined(table.phrase, label)
         if column and (self._shared[label] > 1 or only(label, "vague")) and kind != "condition":
             label = full
-        name = self._names.new(label, f"{table.phrase} {label if column else 'record'}")
+        name = self._names.new(label, f"{table.phrase} {'record' if kind == 'table' else label}")
         self.parts.append(part := Part(kind, name, label, table, column))
         return part
 
@@ -104,9 +108,8 @@ class Declarations:
         if table.is_dimension:
             self.dimensions.append(self._thing(name, table, self.variable[table]))
         for column in table.having("group"):
-            self._dimension[column] = own = self._part(
-                "group", table, column, table.own(column)
-            ).name
+            own = self._part("group", table, column, table.own(column)).name
+            self._dimension[column] = own
             via = [f'via="{name}"'] * table.is_dimension
             self.dimensions.append(["Dimension", quoted(own), self.sql(table, column), *via])
         for column in table.having("link"):
@@ -178,40 +181,62 @@ class Declarations:
         return reach
 
     def _add_figures(self, table: Table) -> None:
-        fact, rows = self.fact(table), plural(table.phrase)
-        fields = [["Field", quoted(self.name[table]), *self._identity(table)]]
-        if not table.is_named or not self.measures:
-            name = self._names.new(f"{self.name[table]} count")
-            self.parts.append(Part("count", name, rows, table))
-            self.measures.append(
-                ["Measure", quoted(name), quoted(f"How many {rows}"), fact, "literal(1)"]
-            )
+        name, fields = self.name[table], []
+        if table.source.large:
+            self._add_count(table)
         for column in table.columns:
-            value = self.sql(table, column)
-            value = f"cast({value}, String)" if column.type == "AnyText" else value
-            if name := self._dimension.get(column, ""):
-                if column not in table.key or table.key[1:]:
-                    fields.append(["Field", quoted(name), value, f'dimension="{name}"'])
-            elif column.use in ("sum", "level"):
-                fields.append(self._add_number(table, column))
-            elif column.use == "date":
-                name = self._part("field", table, column, column.phrase).name
-                fields.append(["Field", quoted(name), value, '"date"'])
-            elif column.use in ("text", "code") and [column] != table.key:
-                name = self._part("field", table, column, table.own(column)).name
-                fields.append(["Field", quoted(name), value])
+            fields += self._fields(table, column)
             self.conditions += self._conditions(table, column)
-        if not fields[1:]:
-            name = self._names.new(f"{self.name[table]} key")
-            fields.append(["Field", quoted(name), fields[0][2]])
         self._add_product(table)
-        listed = (
-            "(" + "".join(f"\n    {name}({', '.join(rest)})," for name, *rest in fields) + "\n)"
+        key, *dimension = self._identity(table)
+        fields = fields or [[quoted(self._names.new(f"{name} key")), key]]
+        lines = (
+            f"    Field({', '.join(each)}),\n"
+            for each in [[quoted(name), key, *dimension], *fields]
         )
-        newest = ["newest_first=True"] * bool(self.facts[table].date)
+        about, newest = (
+            f"The {plural(table.phrase)}",
+            ["newest_first=True"] * bool(self.facts[table].date),
+        )
         self.records.append(
-            ["Record", quoted(self.name[table]), quoted(f"The {rows}"), fact, listed, *newest]
+            [
+                "Record",
+                quoted(name),
+                quoted(about),
+                self.fact(table),
+                f"(\n{''.join(lines)})",
+                *newest,
+            ]
         )
+
+    def _add_measure(self, part: Part, about: str, *arguments: str) -> None:
+        fact = self.fact(part.table)
+        self.measures.append(["Measure", quoted(part.name), quoted(about), fact, *arguments])
+
+    def _add_count(self, table: Table) -> None:
+        rows = plural(table.phrase)
+        self.parts.append(
+            part := Part("count", self._names.new(f"{self.name[table]} count"), rows, table)
+        )
+        self._add_measure(part, f"How many {rows}", "literal(1)")
+
+    def _fields(self, table: Table, column: Column) -> list[list[str]]:
+        """The arguments of a column's field, if it has one."""
+        value = self.sql(table, column)
+        value = f"cast({value}, String)" if column.type == "AnyText" else value
+        if [column] == table.key and column.use != "date":
+            return []
+        if name := self._dimension.get(column):
+            return [[quoted(name), value, f'dimension="{name}"']]
+        if column.use in ("sum", "level"):
+            return [self._add_number(table, column)]
+        if column.use == "date":
+            return [
+                [quoted(self._part("field", table, column, column.phrase).name), value, '"date"']
+            ]
+        if column.use in ("text", "code"):
+            return [[quoted(self._part("field", table, column, table.own(column)).name), value]]
+        return []
 
     def _identity(self, table: Table) -> list[str]:
         keys = [self.sql(table, each) for each in table.key]
@@ -224,41 +249,47 @@ class Declarations:
 
     def _add_number(self, table: Table, column: Column) -> list[str]:
         """A field, and a measure of the same name where the column can be put together."""
-        phrase, value = column.phrase, self.sql(table, column)
-        adds, dated = column.use == "sum", bool(self.facts[table].date)
-        measured = adds or (not has(phrase, "place") and (dated or not table.is_named))
-        part = self._part("measure" if measured else "field", table, column, table.own(column))
-        kind = "money" if has(phrase, "money") and not has(phrase, "not_money") else "number"
-        unit = [f'unit="{each}"' for each in ("day", "year") if ends(phrase, each)]
-        worse = ["higher_is_worse=True"] * has(phrase, "worse")
-        if measured:
-            about = quoted(f"{'Sum' if adds else 'Mean'} of {part.label}")
-            how = (
-                ['"money"'] * (kind == "money")
-                if adds
-                else [quoted(kind.replace("number", "ratio")), '"mean"']
+        phrase, value, adds = column.phrase, self.sql(table, column), column.use == "sum"
+        label = without(table.own(column), "cents") or phrase
+        value += " / 100.0" * has(phrase, "cents")
+        of_events = self.facts[table].date or not table.is_named
+        measured = adds or (of_events and not has(phrase, "place"))
+        part = self._part("measure" if measured else "field", table, column, label)
+        money = has(phrase, "money") and not has(phrase, "not_money")
+        # The engine never adds up a field that is money or a ratio.
+        kind = quoted("money" if money else "number" if adds else "ratio")
+        unit = [f'unit="{each}"' for each in ("day", "week", "month", "year") if ends(phrase, each)]
+        options = [*unit, *["higher_is_worse=True"] * has(phrase, "worse")]
+        mean = f"Mean of {part.label}", value, '"money"' if money else '"ratio"', '"mean"', *options
+        if adds:
+            self._add_measure(part, f"Sum of {part.label}", value, *[kind] * money, *options)
+        elif measured:
+            self._add_measure(part, *mean)
+        if adds and table.source.large:
+            name = self._names.new(f"mean {part.name}")
+            self.parts.append(
+                twin := Part(
+                    "mean", name, joined("mean" if phrase.isascii() else "平均", part.label), table
+                )
             )
-            self.measures.append(
-                ["Measure", quoted(part.name), about, self.fact(table), value, *how, *unit, *worse]
-            )
-        # A ratio is never added up.
-        kind = "ratio" if kind == "number" and not adds and not has(phrase, "place") else kind
-        return ["Field", quoted(part.name), value, quoted(kind), *unit]
+            self._add_measure(twin, *mean)
+        return [quoted(part.name), value, kind, *unit]
 
     def _add_product(self, table: Table) -> None:
         """Quantity times price, where no column holds the amount and none could change it."""
         numbers = table.having("sum", "level")
         counts = [each for each in numbers if has(each.phrase, "quantity") and each.use == "sum"]
         money = [each for each in numbers if has(each.phrase, "money")]
-        if len(counts) == len(money) == 1 and money[0].use == "level" and not table.is_named:
-            if any(has(each.phrase, "adjustment") for each in numbers):
-                return
-            about = quoted(f"Sum of {counts[0].phrase} times {money[0].phrase}")
+        changed = any(has(each.phrase, "adjustment") for each in numbers)
+        if (
+            len(counts) == len(money) == 1
+            and money[0].use == "level"
+            and not (changed or table.is_named)
+        ):
+            about = f"Sum of {counts[0].phrase} times {money[0].phrase}"
+            part = self._part("measure", table, None, "value" if about.isascii() else "金额")
             value = f"{self.sql(table, counts[0])} * {self.sql(table, money[0])}"
-            name = self._part("measure", table, None, "value" if about.isascii() else "金额").name
-            self.measures.append(
-                ["Measure", quoted(name), about, self.fact(table), value, '"money"']
-            )
+            self._add_measure(part, about, value, '"money"')
 
     def _conditions(self, table: Table, column: Column) -> Iterator[list[str]]:
         """A flag; or a further date, so that "closed last month" reads the day of closing."""
@@ -266,19 +297,19 @@ class Declarations:
         if column.use == "flag":
             label = without(table.own(column), "flag") or column.phrase
             label = f"with {label}" if column.phrase.startswith("has ") else label
-            yes = "" if column.type == "Boolean" else f" == {quoted(column.yes)}"
-            test = [f"lambda _: {value}{yes}"]
+            yes = value if column.type == "Boolean" else f"{value} == {quoted(column.yes)}"
+            no = f"~{value}" if column.type == "Boolean" else f"{value} != {quoted(column.yes)}"
+            tests = {label: [f"lambda _: {yes}"], opposite(label): [f"lambda _: {no}"]}
         elif column.use == "date" and column is not table.date and event:
             label = next(iter(verbs(event)), event)
-            test = [f"lambda scope: scope.has_come({value})", f"dated_by={value}"]
+            tests = {label: [f"lambda scope: scope.has_come({value})", f"dated_by={value}"]}
+            tests[opposite(label)] = [f"lambda _: {value}.is_(None)"]
         else:
             return
-        name = self._part("condition", table, column, label).name
-        about = quoted(f"The {table.phrase} is {label}")
-        yield ["Condition", quoted(name), about, self.fact(table), *test]
-
-
-_LISTS = ("dimensions", "measures", "conditions", "records")
+        for each in filter(None, tests):
+            name = self._part("condition", table, column if each == label else None, each).name
+            about = quoted(f"The {table.phrase} is {each}")
+            yield ["Condition", quoted(name), about, self.fact(table), *tests[each]]
 
 
 def _in_order(labels: list[Column]) -> list[Column]:

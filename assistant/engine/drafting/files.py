@@ -10,13 +10,13 @@ from assistant.engine.core.wording import CJK, plural
 from assistant.engine.drafting.declaring import Declarations, Part, quoted
 from assistant.engine.drafting.guesses import Table
 from assistant.engine.drafting.vocabulary import word_lists
-from assistant.engine.drafting.words import in_language
+from assistant.engine.drafting.words import has, in_language
 
 _WIDTH, _MOST_GOLDEN, _MOST_STARTERS = 100, 8, 3
-_SQLALCHEMY = "BigInteger Boolean Column Date DateTime Float Integer MetaData Numeric String Table"
+_TYPES = "BigInteger Boolean Date DateTime Float Integer Numeric String"
 _IMPORTS = {
-    "sqlalchemy": f"{_SQLALCHEMY} cast func literal select".split(),
-    "assistant.kit": "AnyText Condition Dimension Fact Field Measure Record day_of".split(),  # noqa: SIM905
+    "sqlalchemy": f"{_TYPES} Column MetaData Table cast func literal select",
+    "assistant.kit": "AnyText Condition Dimension Fact Field Measure Record day_of",
 }
 _ENTRY = '''"""Drafted from a database, and yours to edit. The assistant reads only DOMAIN."""
 
@@ -45,7 +45,7 @@ DOMAIN = Domain(
 
 def files(name: str, url: URL, draft: Declarations, quote: IdentifierPreparer) -> dict[str, str]:
     """Each file's text, by its path in the domain's folder."""
-    tables, facts = [*draft.variable.values()], [*map(draft.fact, draft.tables)]
+    tables, facts = " ".join(draft.variable.values()), " ".join(map(draft.fact, draft.tables))
     own = {".facts": facts, ".tables": tables}
     return {
         "__init__.py": _ENTRY.format(name=quoted(name), url=quoted(url.render_as_string())),
@@ -107,14 +107,15 @@ def questions(draft: Declarations, quote: IdentifierPreparer) -> Iterator[tuple[
     for part in draft.parts:
         table, column = quote.quote(part.table.source.name), part.column
         chinese = CJK.search(part.label)
-        if part.kind == "table" and not part.table.source.large:
+        if part.kind == "table":
             say = (
                 f"有多少{part.label}？" if chinese else f"How many {plural(part.label)} are there?"
             )
             yield part.name, say, f"SELECT count(*) FROM {table}"
         elif part.kind == "measure" and column and column.use == "sum" and column.values:
+            scale = " / 100.0" * has(column.phrase, "cents")
             say = f"{part.label}一共是多少？" if chinese else f"What is the overall {part.label}?"
-            yield part.name, say, f"SELECT sum({quote.quote(column.source)}) FROM {table}"
+            yield part.name, say, f"SELECT sum({quote.quote(column.source)}){scale} FROM {table}"
 
 
 def _call(head: str, arguments: list[str], indent: str = "") -> str:
@@ -131,18 +132,15 @@ def _tuple(name: str, calls: list[list[str]]) -> str:
     return f"{name} = ({lines}{chr(10) * bool(lines)})"
 
 
-def _module(about: str, blocks: list[str], own: dict[str, list[str]] | None = None) -> str:
+def _module(about: str, blocks: list[str], own: dict[str, str] | None = None) -> str:
     body = "\n\n".join(blocks)
     code = re.sub(r'"(?:[^"\\\n]|\\.)*"|#.*', "", body)
     used, imports = set(re.findall(r"(?<![.\w])\w+(?![=\w])", code)), ""
     for module, names in (_IMPORTS | (own or {})).items():
-        if wanted := sorted(used.intersection(names)):
+        if wanted := sorted(used.intersection(names.split())):
             line = _call(f"from {module} import ", wanted)
-            imports += (
-                "\n" * (".facts" not in imports)
-                + (line if "\n" in line else re.sub("[()]", "", line))
-                + "\n"
-            )
+            line = line if "\n" in line else re.sub("[()]", "", line)
+            imports += f"{line}\n" if ".facts" in imports else f"\n{line}\n"
     return f'"""{about}"""\n{imports}\n{body}\n'
 
 
@@ -207,6 +205,10 @@ def _replies(draft: Declarations, quote: IdentifierPreparer) -> Iterator[str]:
     for part, english, chinese in labels(draft.parts):
         if {english, chinese} != {part.name.replace("_", " ")}:
             yield _both(part.name, english, chinese)
+    counts = labels(each for each in draft.parts if each.kind == "count")
+    yield from ["\n[figure]"] if counts else []
+    for part, english, chinese in counts:
+        yield _both(part.name, f"{{value}} {english}", f"{{value}} 个{chinese}")
     # Where a name may be of several things, the reply says which it was taken for.
     shared = [
         e for e in draft.parts if e.kind == "role" or (e.kind == "group" and draft.is_shared(e))

@@ -173,7 +173,7 @@ def _use(column: Column, table: Table) -> Use:
     phrase, values, distinct = column.phrase, column.values, set(column.values)
     if column.type in ("Date", "DateTime") or (values and all(map(_is_date, values))):
         return "date"
-    counts = ends(phrase, "adds") or ends(phrase, "level")
+    counts = ends(phrase, "adds") or ends(phrase, "level") or singular(phrase) != phrase
     for yes, no in _YES_NO:
         seen = distinct == {yes, no} and not counts and column.type != "Float"
         if column.type == "Boolean" or seen or (distinct <= {yes, no} and has(phrase, "flag")):
@@ -189,7 +189,7 @@ def _use(column: Column, table: Table) -> Use:
         return "level"
     # An unknown number is only averaged, since a sum of the wrong thing looks just like a figure.
     adds = has(phrase, "adds") or has(phrase, "money") or has(phrase, "unit")
-    return "sum" if adds or singular(phrase) != phrase else "level"
+    return "sum" if adds or any(singular(word) != word for word in phrase.split()) else "level"
 
 
 def _use_of_text(column: Column, table: Table) -> Use:

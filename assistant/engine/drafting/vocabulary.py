@@ -23,7 +23,7 @@ _GROUPS = {"table": "noun", "role": "noun", "group": "noun"}
 
 def word_lists(parts: list[Part]) -> dict[str, dict[str, list[str]]]:
     """By group and name. A table's own word beats a column's, and either beats a guess."""
-    parts = [each for each in parts if each.kind != "count"]
+    parts = [each for each in parts if each.kind not in ("count", "mean")]
     tables = [each for each in parts if each.kind == "table"]
     called = defaultdict(list)
     for link in (each for part in tables for each in part.table.having("link") if not each.role):
@@ -49,7 +49,11 @@ def word_lists(parts: list[Part]) -> dict[str, dict[str, list[str]]]:
             lists["role"][part.name] += clues(f"before_{end}") * has(part.label, end)
         for end in ("most", "least"):
             lists["rank"][end] += [each for each in words[part] if only(each, end)]
-        if part.kind == "measure" and _is_main_amount(part) and has(part.table.phrase, "money_noun"):
+        if (
+            part.kind == "measure"
+            and _is_main_amount(part)
+            and has(part.table.phrase, "money_noun")
+        ):
             # "Payments by month" asks for their amount, though "how many payments" counts them.
             lists["term"][part.name] += next(words[e] for e in tables if e.table is part.table)
         if part.kind == "group" and part.column:
@@ -71,7 +75,12 @@ def word_lists(parts: list[Part]) -> dict[str, dict[str, list[str]]]:
 def _is_free(word: str, part: Part, taken: Mapping[str, Part]) -> bool:
     """A price may share "cost" with another table's column, as a question says whose it means."""
     owner, level = taken.get(singular(word)), part.column and part.column.use == "level"
-    shared = owner and level and owner.table is not part.table and owner.kind in ("measure", "field")
+    shared = (
+        owner
+        and (level or part.table.is_named)
+        and owner.table is not part.table
+        and owner.kind in ("measure", "field")
+    )
     return bool(word and not only(word, "vague") and (owner is None or shared))
 
 
@@ -97,6 +106,9 @@ def _guessed(part: Part) -> Iterator[str]:
     table, column = part.table, part.column
     if part.kind == "table":
         yield from (e for word in _pieces(part.label) for e in (word, *synonyms(word, hints=False)))
+        yield from verbs(part.label)[:1]
+    elif part.kind == "condition" and not column:
+        return
     elif column and column.to:
         role = part.label.replace(column.to[0].phrase, "").strip()
         yield from (role, *synonyms(role), joined(role, column.to[0].phrase))
@@ -143,11 +155,12 @@ def _of_a_value(part: Part) -> Iterator[str]:
 
 
 def _is_main_amount(part: Part) -> bool:
-    """Of an event's sums of money, the one that is not an extra such as a tip."""
+    """Of an event's sums of money, one that is no extra, as a tip is. There may be two."""
     money = [each for each in part.table.having("sum") if has(each.phrase, "money")]
     money = [each for each in money if not has(part.table.own(each), "extra")]
-    main = max(money, key=lambda e: has(e.phrase, "total") + has(e.phrase, "amount"), default=None)
-    return part.column is main and not part.table.is_named
+    sizes = {each: has(each.phrase, "total") + has(each.phrase, "amount") for each in money}
+    main: list[Column | None] = [each for each in money if sizes[each] == max(sizes.values())]
+    return part.column in (main or [None]) and not part.table.is_named
 
 
 def _pieces(phrase: str) -> list[str]:

@@ -97,6 +97,11 @@ def synonyms(phrase: str, hints: bool = True) -> list[str]:
     return [word for same, more in rows for word in (*same, *more * hints)]
 
 
+def opposite(label: str) -> str:
+    """Empty unless it is a word of its own, as "inactive" is."""
+    return str(_file()["opposite"].get(label, ""))
+
+
 def sexes(value: str) -> list[str]:
     rows = (row for row in map(clues, ("female", "male")) if value.lower() in row)
     return [word for row in rows for word in row if not word.isascii() or word[1:]]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -110,7 +111,8 @@ class Judge:
         try:
             with self.storage.data.read() as connection:
                 rows = connection.execute(text(values), {"today": str(self.today)})
-                return [str(v) if isinstance(v, date) else v for row in rows for v in row]
+                found = (float(v) if isinstance(v, Decimal) else v for row in rows for v in row)
+                return [str(v) if isinstance(v, date) else v for v in found]
         except (SQLAlchemyError, AssistantError) as error:
             reason = getattr(error, "orig", error)
             raise DeclarationError(f"A script's SQL failed ({reason}): {values}") from None

@@ -50,7 +50,11 @@ class Homonyms:
         found = []
         for word, meanings in fitting.items():
             # In "units sold", the second word says which units.
-            again = [name for name in meanings if [name] in fitting.values() and generic.get(name) == "<figure>"]
+            again = [
+                name
+                for name in meanings
+                if [name] in fitting.values() and generic.get(name) == "<figure>"
+            ]
             meant = self.nearest(again or meanings, word.start, others)
             found.append(Word(word.start, word.end, generic.get(meant[0], word.tag), tuple(meant)))
         return found
@@ -79,7 +83,29 @@ class Homonyms:
             listed = any(k.tag == "settles.listing" and k.end == word.start for k in keywords)
             beside = any(all(generic.get(name) == "<figure>" for name in each) for each in others)
             unfit.add("<figure>" if listed or beside or "settles.counting" in said else "<noun>")
-        return [name for name in word.meanings if generic.get(name) not in unfit]
+        fitting = [name for name in word.meanings if generic.get(name) not in unfit]
+        if "settles.popular" in own:  # It counts the rows that point to a thing, not the reverse.
+            facts = [self._domain.record[e[0]].fact for e in others if e[0] in self._domain.record]
+            return [name for name in fitting if not any(name in each.dimensions for each in facts)]
+        return fitting
+
+    def is_word(self, span: Span, spans: Sequence[Span], keywords: Sequence[Keyword]) -> bool:
+        """Whether what looks like a name is a word for a column.
+
+        True of "industry" beside Acme Industries, and of a channel called Phone in "Ann's phone".
+        """
+        owners = {each.dimension for each in spans if each is not span}
+        for k in keywords if span.kind == "thing" else ():
+            if k.name in self._homes and k.start <= span.start and span.end <= k.end:
+                longer = k.end - k.start > span.end - span.start
+                owned = k.group == "term" and self.record_of(k.name) in owners
+                if (
+                    longer
+                    or span.match != "full"
+                    or (owned and k.name not in self._domain.condition)
+                ):
+                    return True
+        return False
 
     def record_of(self, name: str) -> str | None:
         """The record that a value or a condition belongs to, as a species does to a pet."""
@@ -104,7 +130,9 @@ class Homonyms:
         cues += [k.name for k in nouns if k.end == span.start or (k.start == span.end and not owns)]
         # A role, such as an origin, is never assumed. In "the manager of Ann", she is not one.
         roles = [e for e in rivals if own[e].label is not None and e not in self._domain.record]
-        said = {k.name for k in nouns if k.name in roles and isinstance(own[k.name].key.table, Table)}
+        said = {
+            k.name for k in nouns if k.name in roles and isinstance(own[k.name].key.table, Table)
+        }
         meant = [name for name in (*cues, *(() if len(said) > 1 else said)) if name in rivals][:1]
         others = {each.start: each.meanings[0] for each in words if not each.meanings[1:]}
         plain = [name for name in rivals if name not in roles] or roles

@@ -9,7 +9,16 @@ from assistant.engine.mentions.spans import Span
 from assistant.engine.mentions.tokens import Token, stem
 
 # These word lists serve other steps, and would only be noise to the planner.
-_UNSEEN_LISTS = ("answer", "link", "modifier", "ordinal", "settles", "variant", "same_size", "sizing")
+_UNSEEN_LISTS = (
+    "answer",
+    "link",
+    "modifier",
+    "ordinal",
+    "settles",
+    "variant",
+    "same_size",
+    "sizing",
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -131,7 +131,9 @@ def with_equalities(
     figures = [word for word in words if word.tag == "<figure>"]
     found = []
     for span in spans:
-        beside = any(span.end == w.start or span.start in (w.end, links.get(w.end)) for w in figures)
+        beside = any(
+            span.end == w.start or span.start in (w.end, links.get(w.end)) for w in figures
+        )
         limit: dict[str, Any] = {}
         if span.kind == "number" and beside and not ranks:
             limit = {"op": "=", "unit": None}

@@ -215,6 +215,7 @@ class Reader:
         """With each name in the dimension that the rest of the message points to."""
         loaded, scanner, placed = self.names.latest, self.scanner, []
         keywords = scanner.keywords(tokens, ())
+        spans = [s for s in spans if not scanner.homonyms.is_word(s, spans, keywords)]
         if any(s.kind == "period" for s in spans) or any(k.group == "negation" for k in keywords):
             # "Shipped" is a status, but "shipped last week" and "not shipped" are about a date.
             dated = [each.name for each in self._domain.conditions if each.dated_by is not None]

@@ -11,7 +11,12 @@ from assistant.engine.domain.domain import Domain
 from assistant.engine.mentions.homonyms import Homonyms
 from assistant.engine.mentions.lexicon import Keyword, Lexicon
 from assistant.engine.mentions.masking import Item, Word, generalised, mask
-from assistant.engine.mentions.numbers import find_numbers, find_ordinals, find_thresholds, with_equalities
+from assistant.engine.mentions.numbers import (
+    find_numbers,
+    find_ordinals,
+    find_thresholds,
+    with_equalities,
+)
 from assistant.engine.mentions.periods import PeriodFinder
 from assistant.engine.mentions.spans import Span, positions
 from assistant.engine.mentions.tokens import Token, as_typed
@@ -91,7 +96,10 @@ class Scanner:
             spans, [keyword for keyword in self.keywords(tokens, spans) if keyword.name != main]
         )
         spans = [_with_label(span, tokens, keywords) for span in spans]
-        spans += find_numbers(tokens, self.keywords(tokens, spans), positions(spans))
+        keywords = self.keywords(tokens, spans)
+        # The 2 of a column called CO2 is no number.
+        named = {at for k in keywords if k.name in self.generic for at in range(k.start, k.end)}
+        spans += find_numbers(tokens, keywords, positions(spans) | named)
         if self.generic:
             keywords = self.keywords(tokens, spans)
             spans = with_equalities(spans, self.words(keywords, spans), keywords, self._years)
@@ -126,7 +134,9 @@ class Scanner:
         for (start, end), found in sorted(meanings.items(), key=lambda p: p[0][0] - p[0][1]):
             if found and all(end <= other.start or other.end <= start for other in words):
                 words.append(Word(start, end, min(found.values()), tuple(found)))
-        return self.homonyms.settled(words, keywords, spans, self.generic) if self.generic else words
+        return (
+            self.homonyms.settled(words, keywords, spans, self.generic) if self.generic else words
+        )
 
     def tag(self, keyword: Keyword) -> str:
         return f"{keyword.group}.{self.like.get(keyword.name, keyword.name)}"
@@ -148,7 +158,9 @@ def declared_words(domain: Domain) -> dict[str, list[str]]:
     languages = [Wording(domain.templates, language) for language in get_args(Language)]
     # A measure that counts visits may be labelled "visits", which is still their noun.
     nouns = {plural(words.label(name)) for name in groups for words in languages}
-    terms = [name for name in terms if not (domain.schema is None and languages[0].label(name) in nouns)]
+    terms = [
+        name for name in terms if not (domain.schema is None and languages[0].label(name) in nouns)
+    ]
     return {
         f"{group}.{name}": [plain_label(words.label(name)) for words in languages]
         for group, names in (("noun", groups), ("term", terms))

@@ -67,7 +67,11 @@ def asks_named(chances: Mapping[str, float], clause: Clause, domain: Domain) -> 
     """Gives each kind's probability to each word of that kind. Which word leads is judged later."""
     asks = {ask: chance for ask, chance in chances.items() if ask[0] != "<"}
     scanner, meant = clause.scanner, [word.meanings for word in clause.words]
-    if not (clause.unknown or any(word.tag in ("<noun>", "<figure>") for word in clause.words)):
+    named = {span.dimension for span in clause.spans}
+    leading = (
+        w for w in clause.words if w.tag in ("<noun>", "<figure>") and w.meanings[0] not in named
+    )
+    if not (clause.unknown or any(leading)):
         # "How many cats" counts pets, and "who is certified" lists drivers.
         names = [
             *(each[0] for each in meant),

@@ -126,12 +126,15 @@ class Phrases(Describer):
             return self.name(dimension, str(value))
         if kind == "money":
             return number(value, 4) if _needs_more_places(value) else money(value)
+        if kind == "ratio" and isinstance(
+            figure, FieldOf
+        ):  # As it is stored, and a year with no comma.
+            return str(value) if type_of(figure, self.domain).unit == "year" else number(value, 4)
         if kind == "ratio":
             return number(value, 1 if abs(value) >= 10 and isinstance(figure, MeasureOf) else 2)
         if kind == "percent":
             return f"{number(value, 1 if isinstance(figure, MeasureOf) else 2)}%"
-        is_year = type_of(figure, self.domain).unit == "year"
-        return number(value).replace(",", "" if is_year else ",") if kind == "number" else str(value)
+        return number(value) if kind == "number" else str(value)
 
     def dimension_of(self, figure: Figure) -> str | None:
         """Set when the figure's value is an entity, as a product's supplier is."""

@@ -18,7 +18,8 @@ from tests.backends import database_url, needs_postgresql, server_url
 
 FERRIES = """
 CREATE TABLE ports (id INTEGER PRIMARY KEY, name TEXT, country TEXT);
-INSERT INTO ports VALUES (1, 'Oban', 'Scotland'), (2, 'Larne', 'Ireland'), (3, 'Troon', 'Scotland');
+INSERT INTO ports VALUES (1, 'Oban', 'Scotland'), (2, 'Larne', 'Ireland'),
+  (3, 'Fuel Quay', 'Scotland');
 CREATE TABLE captains (
   id INTEGER PRIMARY KEY, first_name TEXT, last_name TEXT, country TEXT, hire_date DATE,
   is_senior BOOLEAN, hourly_rate REAL, mentor_id INTEGER REFERENCES captains, password_hash TEXT);
@@ -149,8 +150,7 @@ def test_the_command_says_what_it_guessed_what_it_left_out_and_what_to_run(ferri
     assert 'assistant --domain mine ask "How many' in output
     assert "password_hash" not in written(domain) and "hunter2" not in written(domain)
     sums = {each.name for each in find_domain(str(domain)).measures if each.aggregate == "sum"}
-    counts = {"crossing_count", "cargo_line_count", "toll_count"}
-    assert sums - counts == {"fuel_kg", "delay_minutes", "cargo_line_quantity", "value", "amount"}
+    assert sums == {"fuel_kg", "delay_minutes", "cargo_line_quantity", "value", "amount"}
 
 
 def test_the_golden_set_passes(ferries):
@@ -159,23 +159,27 @@ def test_the_golden_set_passes(ferries):
 
 
 def test_odd_and_chinese_identifiers_give_a_domain_and_the_file_is_unchanged(tmp_path):
-    script = '''
+    script = """
     CREATE TABLE "茶园" ("编号" INTEGER PRIMARY KEY, "名称" TEXT, "亩数" INTEGER, "登录密码" TEXT);
     INSERT INTO "茶园" VALUES (1, '云雾坡', 30, 'x'), (2, '青石岭', 12, 'y');
     CREATE TABLE "采摘记录" ("茶园编号" INTEGER, "采摘日期" TEXT, "重量" REAL);
-    INSERT INTO "采摘记录" VALUES (1, '2025-06-17', 8.5), (2, '2025-06-17', 4), (1, '2025-05-02', 3);
+    INSERT INTO "采摘记录"
+      VALUES (1, '2025-06-17', 8.5), (2, '2025-06-17', 4), (1, '2025-05-02', 3);
     CREATE TABLE "class" ("keys" TEXT, "a ""b"" \\{c}:d
     import os" INTEGER, "2nd" TEXT, "2nd " TEXT, "%" REAL, "день" TEXT, mixed, picture BLOB);
-    INSERT INTO "class" VALUES ('k', 1, 'x', 'y', 2, 'z', 1, x'00'), ('k', 5, 'x', 'y', 2, 'z', 'a', x'');
+    INSERT INTO "class"
+      VALUES ('k', 1, 'x', 'y', 2, 'z', 1, x'00'), ('k', 5, 'x', 'y', 2, 'z', 'a', x'');
     CREATE TABLE month (id INTEGER PRIMARY KEY, "select" TEXT, at INTEGER);
     CREATE TABLE "Metadata" (picture BLOB)
-    '''
+    """
     url = made(f"sqlite:///{tmp_path}/their.db", script)
     before = (tmp_path / "their.db").read_bytes()
     output = draft(tmp_path, url).output
     assert "class.mixed: holds values of several types" in output
     assert "登录密码: looks like a secret" in output
-    found = replies(tmp_path / "mine", "云雾坡昨天的重量是多少？", "有多少茶园？", "How many classes?")
+    found = replies(
+        tmp_path / "mine", "云雾坡昨天的重量是多少？", "有多少茶园？", "How many classes?"
+    )
     assert [each.split()[at] for each, at in zip(found, (1, 0, 0), strict=True)] == [
         "8.5（云雾坡，2025-06-17）。",
         "2",
@@ -206,9 +210,9 @@ def test_only_a_bounded_sample_of_a_large_table_is_read(tmp_path):
         """Of SQLite's virtual machine, in thousands."""
         (folder := tmp_path / str(rows)).mkdir()
         script = f"""
-        CREATE TABLE pings (id INTEGER PRIMARY KEY, kind TEXT);
+        CREATE TABLE pings (id INTEGER PRIMARY KEY, kind TEXT, weight INTEGER);
         WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {rows})
-        INSERT INTO pings SELECT i, 'k' || (i % 3) FROM n
+        INSERT INTO pings SELECT i, 'k' || (i % 3), i % 2 FROM n
         """
         with closing(sqlite3.connect(folder / "their.db")) as database:
             database.executescript(script)
@@ -228,7 +232,11 @@ def test_only_a_bounded_sample_of_a_large_table_is_read(tmp_path):
                 database.execute(statement).fetchall()
             return next(ticks)
 
-    assert 0 < steps(25_000) == steps(100_000)
+    assert 0 < steps(21_000) == steps(42_000)
+    # The database counts and averages a large table, so no reply lists its rows.
+    with assistant.open(domain=str(tmp_path / "42000" / "mine")) as bot:
+        counted, mean = bot.ask("How many pings are there?"), bot.ask("Average weight of pings")
+    assert (counted.text, counted.tables, mean.text) == ("42,000 pings.", [], "Mean weight 0.5.")
 
 
 @pytest.mark.parametrize(

@@ -7,13 +7,23 @@ InvalidPlan when a mention that it has been given has no place.
 from collections.abc import Iterator
 from contextlib import suppress
 
-from assistant.engine.core.algebra import ALL_TIME, Compare, Count, Holds, Query
+from assistant.engine.core.algebra import (
+    ALL_TIME,
+    Aggregate,
+    Compare,
+    Count,
+    FieldOf,
+    Holds,
+    MeasureOf,
+    Query,
+)
 from assistant.engine.core.dates import containing
 from assistant.engine.core.errors import InvalidPlan
 from assistant.engine.core.values import Period
+from assistant.engine.domain.domain import Domain
 from assistant.engine.planning.operators.figures import aggregated, compared, paired, shared
 from assistant.engine.planning.operators.leftovers import check_leftovers
-from assistant.engine.planning.operators.parts import Parts, need
+from assistant.engine.planning.operators.parts import Parts, judges_rows, led_by, need
 from assistant.engine.planning.operators.rows import (
     asked,
     counted,
@@ -53,7 +63,7 @@ def query_of(start: Query, parts: Parts) -> Query:
         with suppress(InvalidPlan):
             check_query(tried, parts.domain)
             check_leftovers(tried, parts)
-            return tried
+            return _in_database(tried, parts.domain)
     raise InvalidPlan("the query is not well typed")
 
 
@@ -73,6 +83,22 @@ def _loosened(query: Query, parts: Parts) -> Iterator[Query]:
     places = {name for name in unnamed if clause.family(name) not in (clause.main, None)}
     for dropped in filter(None, (unnamed & kinds, places if reading.ask != SAME else None)):
         yield query.but(include={n: keys for n, keys in query.include.items() if n not in dropped})
+
+
+def _in_database(query: Query, domain: Domain) -> Query:
+    """A count or a mean reads every row, unless a measure such as `mean_fee` is declared for it."""
+    lead, name = query.figures[0] if len(query.figures) == 1 else None, ""
+    if isinstance(lead, Count) and not query.by:
+        name = f"{lead.of}_count"
+    elif isinstance(lead, Aggregate) and lead.function == "mean" and isinstance(lead.of, FieldOf):
+        name = f"mean_{lead.of.name}"
+    if name not in domain.measure or any(map(judges_rows, query.where)):
+        return query
+    try:
+        check_query(quick := led_by(query, MeasureOf(name=name)), domain)
+    except InvalidPlan:
+        return query
+    return quick
 
 
 def _is_yet_to_happen(query: Query, parts: Parts) -> bool:

@@ -56,8 +56,8 @@ def check_leftovers(query: Query, parts: Parts) -> None:
     if any(clause.follows("cue.than", span.start) for span in clause.of_kind("thing")):
         need(not kinds <= {"measure", "field"} or any(getattr(f, "include", None) for f in figures))
 
-    if domain.has_few_examples and clause.has("settles.amount"):
-        need(kinds - {"count"})  # "How much" is never a number of rows.
+    if domain.has_few_examples:
+        _check_untaught(query, parts, figures, tests)
 
     held = [test for test in tests if isinstance(test, Holds)]
     need(not any(test.but(negated=not test.negated) in held for test in held))
@@ -79,6 +79,25 @@ def check_leftovers(query: Query, parts: Parts) -> None:
             need(
                 held or clause.is_aside(word.start)
             )  # "How many orders are open" does not count them all.
+
+
+def _check_untaught(query: Query, parts: Parts, figures: list[Figure], tests: list[Test]) -> None:
+    """Where no example of the domain shows what may go unsaid or unused, little may."""
+    reading, clause, domain = parts.reading, parts.reading.clause, parts.domain
+    kinds, operator = {each.kind for each in figures}, parts.label("operator")
+    need(operator not in ("mean", "median") or clause.has(f"operator.{operator}"))
+    need(kinds - {"count"} or not clause.has("settles.amount"))  # "How much" is never a count.
+    held = {test.name for test in tests if isinstance(test, Holds)}
+    need(all(held & {*word.meanings} for word in clause.words if word.tag == "<condition>"))
+    own = domain.record.get(reading.ask)
+    # A team's matches are those at home or those away, and not those that its players were in.
+    for name in {*query.include, *query.by} & domain.dimension.keys() if own else ():
+        alike = {d.name for d in domain.dimensions if d.key is domain.dimension[name].key}
+        need(own and (name in own.fact.dimensions or alike.isdisjoint(own.fact.dimensions)))
+    # "How many customers had visits" does not count them all.
+    if own and kinds <= {"count"} and not held and domain.reach[own.fact] >= query.include.keys():
+        used = {*domain.reach[own.fact], *query.by, *(name for _, name, _ in reading.words)}
+        need(all(used & {*word.meanings} for word in clause.words if word.tag == "<noun>"))
 
 
 def _flat(test: Test) -> list[Test]:

@@ -86,7 +86,9 @@ class Parts:
         reading, domain = self.reading, self.domain
         nouns = {domain.key_of(name) for word in reading.clause.words for name in word.meanings}
         tested = key in nouns and measure in reading.names("tested", "above", "below")
-        extreme = "order" in reading.labels and not (query.by or reading.follows)
+        extreme = "order" in reading.labels and not (
+            query.by or reading.follows or reading.clause.unknown
+        )
         return tested or extreme or key in (*query.by, domain.key_of(reading.ask))
 
 

@@ -8,8 +8,8 @@ from assistant.engine.core.algebra import (
     Compare,
     Count,
     Difference,
-    Figure,
     FieldOf,
+    Figure,
     Holds,
     MeasureOf,
     Query,
@@ -69,7 +69,9 @@ def asked(query: Query, parts: Parts) -> Query:
         # "What is the status of order 7" asks for one value, and not for a list.
         owners = (r for r in domain.records if ask in r.field and ask != r.name)
         one = next((r for r in owners if len(query.include.get(r.key, ())) == 1), None)
-        plain = not (query.by or query.figures or query.period or parts.reading.labels.keys() - {"size"})
+        plain = not (
+            query.by or query.figures or query.period or parts.reading.labels.keys() - {"size"}
+        )
         if one and plain and domain.has_few_examples and len(query.include) == 1:
             query = query.but(figures=(FieldOf(record=one.name, name=ask),))
         else:
