@@ -118,6 +118,8 @@ def _guessed(part: Part) -> Iterator[str]:
     elif column and column.use == "date":
         deeds = _deeds(table, column)
         yield from deeds
+        if part.kind == "field" and (column is table.date or has(column.phrase, "joining")):
+            yield from clues("latest")
         for deed in deeds[:2] if part.kind == "field" else ():
             yield from [f"{deed} date"] if deed.isascii() else [f"{deed}日期", f"{deed}时间"]
     else:

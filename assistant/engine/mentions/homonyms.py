@@ -56,7 +56,12 @@ class Homonyms:
                 if [name] in fitting.values() and generic.get(name) == "<figure>"
             ]
             meant = self.nearest(again or meanings, word.start, others)
-            found.append(Word(word.start, word.end, generic.get(meant[0], word.tag), tuple(meant)))
+            tag = generic.get(meant[0], word.tag)
+            # A word such as "latest" ranks by a date as "dearest" does by a price.
+            ranks = tag == "<text>" and any(
+                k.group == "rank" and k.start == word.start for k in keywords
+            )
+            found.append(Word(word.start, word.end, "<figure>" if ranks else tag, tuple(meant)))
         return found
 
     def _fitting(

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from math import prod
+from math import isclose, prod
 
 from assistant.engine.core.algebra import Query
 from assistant.engine.core.plan import (
@@ -294,9 +294,15 @@ class _Planning:
             )
         if isinstance(best.outcome, Question):
             return Plan(question=best.outcome, missed=best.outcome.draft is None)
-        if chance >= ANSWER and not (self.unconfirmed and best.reading.ask == SAME):
+        # Where no example teaches the words, one that two tables share can give a dead heat.
+        tied = any(isclose(best.probability, e.probability) for e in candidates if e is not best)
+        if chance >= ANSWER and not tied and not (self.unconfirmed and best.reading.ask == SAME):
             return Plan(steps=(best.outcome,))
-        likely = (each.outcome for chance, each in judged if chance >= OFFER and _looks_up(each))
+        likely = (
+            each.outcome
+            for chance, each in judged
+            if chance >= OFFER and is_about_data(each.reading.ask)
+        )
         steps = [each for each in likely if not isinstance(each, Question)]
         if not steps:
             return Plan(steps=(_UNSURE,), missed=True)

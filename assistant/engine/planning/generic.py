@@ -11,6 +11,7 @@ from sqlalchemy import Column, Integer, MetaData, Table
 
 from assistant.engine.core.shipped import shipped
 from assistant.engine.domain.domain import Domain
+from assistant.engine.mentions.masking import Word
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.readings import bare_name, is_about_data
 from assistant.engine.queries.declarations import Condition, Dimension, Fact, Field, Measure, Record
@@ -66,22 +67,19 @@ def ask_taught(ask: str, clause: Clause) -> str:
 def asks_named(chances: Mapping[str, float], clause: Clause, domain: Domain) -> dict[str, float]:
     """Gives each kind's probability to each word of that kind. Which word leads is judged later."""
     asks = {ask: chance for ask, chance in chances.items() if ask[0] != "<"}
-    scanner, meant = clause.scanner, [word.meanings for word in clause.words]
+    scanner, words = clause.scanner, list(clause.words)
     named = {span.dimension for span in clause.spans}
     leading = (
         w for w in clause.words if w.tag in ("<noun>", "<figure>") and w.meanings[0] not in named
     )
     if not (clause.unknown or any(leading)):
         # "How many cats" counts pets, and "who is certified" lists drivers.
-        names = [
-            *(each[0] for each in meant),
-            *(e.dimension or "" for e in clause.of_kind("thing")),
-        ]
-        records = (scanner.homonyms.record_of(name) for name in names if name not in domain.record)
-        meant += [(record,) for record in records if record][:1]
-    for name, share in {name: 1 / len(each) for each in meant for name in each}.items():
-        ask = name
-        if scanner.kinds[name] == "figure" and name not in domain.measure:
-            ask = f"{scanner.homonyms.record_of(name)}.{name}"
-        asks[ask] = asks.get(ask, 0) + share * chances.get(scanner.generic.get(name, ""), 0)
+        names = [*(w.meanings[0] for w in words), *(e.dimension for e in clause.of_kind("thing"))]
+        owners = (scanner.homonyms.record_of(e) for e in names if e and e not in domain.record)
+        words += [Word(0, 0, "<noun>", (record,)) for record in owners if record][:1]
+    shares = {n: chances.get(w.tag, 0) / len(w.meanings) for w in words for n in w.meanings}
+    for name, share in shares.items():
+        field = scanner.kinds[name] == "figure" and name not in domain.measure
+        ask = f"{scanner.homonyms.record_of(name)}.{name}" if field else name
+        asks[ask] = asks.get(ask, 0) + share
     return asks

@@ -103,6 +103,7 @@ def ferries(tmp_path_factory):
         ("Who has the most crossings?", "Morag Rennie is highest"),
         ("Which captain has the worst delay?", "Declan Foyle is highest"),
         ("Which captains are senior?", "1 captain senior: Morag Rennie"),
+        ("Who is our newest captain?", "Niamh Tully"),
         ("When was Niamh Tully hired?", "2025-02-01"),
         ("How many captains were hired before 2025?", "2 captains"),
         ("Who is Declan Foyle's mentor?", "Morag Rennie"),
@@ -114,7 +115,7 @@ def ferries(tmp_path_factory):
         ("How many ports are in Ireland?", "1 port"),
         ("How many captains are from Ireland?", "2 captains"),
         # A line has its crossing's date and captain. Two lines do not double the crossing's fuel.
-        ("What was the revenue in May?", "25.00"),
+        ("What was the cargo revenue in May?", "25.00"),
         ("Total fuel for Morag Rennie", "740"),
         # The table has no key, two rows alike, and a link that only its name gives.
         ("How many tolls were there at Oban?", "2 tolls"),
@@ -131,6 +132,7 @@ def test_a_draft_answers_with_no_edit_and_no_example(ferries, question, says):
     [
         "What is the total hourly rate?",
         "Total unit price",
+        "What was the revenue in May?",
         "How many crossings does Oban have?",
         "How many crossings were stormy?",
         "What is Morag Rennie's password hash?",

@@ -11,6 +11,7 @@ from assistant.engine.core.algebra import (
     Test,
 )
 from assistant.engine.planning.operators.parts import Parts, need
+from assistant.engine.queries.declarations import TIME_GRAINS
 from assistant.engine.queries.outline import inside, rows_of, type_of
 
 
@@ -87,6 +88,11 @@ def _check_untaught(query: Query, parts: Parts, figures: list[Figure], tests: li
     kinds, operator = {each.kind for each in figures}, parts.label("operator")
     need(operator not in ("mean", "median") or clause.has(f"operator.{operator}"))
     need(kinds - {"count"} or not clause.has("settles.amount"))  # "How much" is never a count.
+    if query.figures and not query.by and clause.has("settles.counting"):
+        need(type_of(query.figures[0], domain).kind != "money")  # Nor is "how many" an amount.
+    # "Monthly fuel spend" has no row for each purchase of fuel.
+    events = (r for r in domain.records if r.fact.date is not None and r.key in query.by)
+    need(not (query.figures and set(query.by) & set(TIME_GRAINS) and any(events)))
     held = {test.name for test in tests if isinstance(test, Holds)}
     need(all(held & {*word.meanings} for word in clause.words if word.tag == "<condition>"))
     own = domain.record.get(reading.ask)
