@@ -96,11 +96,11 @@ class Clause:
         links = (k.start for k in self.keywords if k.tag == "link.clause")
         cuts = marks | {at for at in links if not self.tokens[at].is_chinese}
         # "Sales, margin and cost by month" is one list of figures.
+        figures = [w for w in self.words if self.scanner.kinds[w.meanings[0]] == "figure"]
         listed = {
             at
-            for one, other in pairwise(self.words)
+            for one, other in (*pairwise(figures), *pairwise(self.operators))
             if other.start - one.end == 1 and self.tokens[one.end].text in (",", "and")
-            if {self.scanner.kinds[word.meanings[0]] for word in (one, other)} == {"figure"}
             for at in (one.end, other.start)
         }
         return sorted(at for at in cuts - listed if 1 < at < count - 1)

@@ -112,6 +112,12 @@ class _Planning:
             (plan for plan in plans if plan.question or plan.steps == (_UNSURE,)), None
         ):
             return unsettled
+        if (
+            plans[1:]
+            and not message.has("unrecorded")
+            and any(p.missed or p.doubtful for p in plans)
+        ):
+            return Plan(steps=(_UNSURE,), missed=True)  # The cut may be what was wrong.
         steps = [step for plan in plans for step in plan.steps]
         for at, (earlier, step) in enumerate(pairwise(steps)):
             # In "which sold best, and who supplies it?" the second waits for the first one's rows.
@@ -265,9 +271,9 @@ class _Planning:
         tool = self.planner.domain.tool.get(ranking[0][0].reading.ask)
         if tool and tool.amount and any(s.match != "part" for s in remark.of_kind("number")):
             return 0, []  # "And the cost to 3" is no remark.
-        return chance * sum(
-            asks.get(ask, 0) for ask in (REMARK, "say.off_topic", *_SMALL_TALK)
-        ), ranking
+        story = [DOCUMENTS, "say.no_data"] * (not remark.has("question", "term", "unrecorded"))
+        idle = (REMARK, "say.off_topic", *_SMALL_TALK, *story)
+        return chance * sum(asks.get(ask, 0) for ask in idle), ranking
 
     def _decided(self, candidates: list[Candidate], focus: Focus) -> Plan:
         """Answer the best reading, offer the likely ones, or decline."""

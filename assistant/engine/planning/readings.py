@@ -132,6 +132,8 @@ def said_by(ask: str, domain: Domain) -> set[str]:
 
 def accounts_for(keyword: Keyword, said: Collection[str]) -> bool:
     """Whether a reading with these labels and roles makes use of such a word."""
+    if keyword.tag in ("pronoun.time", "pronoun.place"):
+        return True  # Every reading takes these from the thread.
     uses = _USES.get(keyword.group) or _USES.get(keyword.name, "")
     return any(use in said for use in uses.split())
 

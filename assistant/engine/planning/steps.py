@@ -107,7 +107,12 @@ class Builder:
             step = query_of(
                 start, Parts(reading, domain, dates, today, rows, self.conversation.unit)
             )
-        if reading.ask == SAME and step == last and not reading.clause.spans:
+        if (
+            reading.ask == SAME
+            and step == last
+            and not reading.having("thing", NONE, "not")
+            and not reading.clause.of_kind("period", "number", "threshold", "ordinal")
+        ):
             raise InvalidPlan("the follow-up changes nothing")
         if last is None and _is_adrift(step, reading):
             raise questions.Unclear(reading.clause.main)

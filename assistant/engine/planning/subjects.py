@@ -158,7 +158,10 @@ def with_named(query: Query, reading: Reading, domain: Domain) -> Query:
         dropped = set(clause.scanner.families.values())
     edit = reading.labels.get("edit", "")
     dropped |= {clause.family(edit.removeprefix("drop="))}
-    dropped |= {clause.family(span.dimension) for span in reading.having("thing", "also")}
+    for name, keys in keys_of(reading.having("thing", "also")).items():
+        if reading.ask == SAME and name in query.include and not clause.has("cue.whole", "cue.any"):
+            include[name] = tuple(dict.fromkeys((*query.include[name], *keys)))  # "And York too".
+        dropped |= {clause.family(name)}
     if clause.has("cue.whole") and reading.labels.get("operator") != "share":
         dropped |= set(clause.scanner.families.values()) - {clause.main}
     # "And by store?" after a question about one store lets go of that store.

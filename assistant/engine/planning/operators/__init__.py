@@ -81,7 +81,8 @@ def _loosened(query: Query, parts: Parts) -> Iterator[Query]:
         tag.split(".")[1] for tag in clause.scanner.lexicon.lists if tag.startswith("narrows.")
     }
     places = {name for name in unnamed if clause.family(name) not in (clause.main, None)}
-    for dropped in filter(None, (unnamed & kinds, places if reading.ask != SAME else None)):
+    lost = (places & domain.dated_things, places) if reading.ask != SAME else ()
+    for dropped in filter(None, (unnamed & kinds, *lost)):
         yield query.but(include={n: keys for n, keys in query.include.items() if n not in dropped})
 
 

@@ -54,6 +54,8 @@ def check_leftovers(query: Query, parts: Parts) -> None:
     if "operator.difference" in said and kinds <= {"measure", "field"} and not tests:
         need(not any(getattr(each, "name", "") in meanings for each in query.figures[:1]))
     # "More than the kettle" compares with it.
+    if any(clause.follows("cue.than", each.start) for each in means):
+        need(sides or "difference" in kinds)
     if any(clause.follows("cue.than", span.start) for span in clause.of_kind("thing")):
         need(not kinds <= {"measure", "field"} or any(getattr(f, "include", None) for f in figures))
 
@@ -76,10 +78,13 @@ def check_leftovers(query: Query, parts: Parts) -> None:
             need(not rows.isdisjoint(word.meanings))  # "Per brand".
             if query.rank and query.rank.n and query.by[1:] and word.meanings[0] in query.by:
                 need(word.meanings[0] in query.rank.within)
-        if meant == {"condition"} and kinds <= {"count"} and not parts.reading.follows:
+        if meant == {"condition"} and not clause.is_aside(word.start):
+            # "How many orders are open" does not count them all, nor is dead stock all stock.
+            shown = {name for each in word.meanings for name in domain.condition[each].shows}
+            counts = kinds <= {"count"} and not parts.reading.follows
             need(
-                held or clause.is_aside(word.start)
-            )  # "How many orders are open" does not count them all.
+                held or not (counts or any(getattr(f, "name", "") in shown for f in query.figures))
+            )
 
 
 def _check_untaught(query: Query, parts: Parts, figures: list[Figure], tests: list[Test]) -> None:
