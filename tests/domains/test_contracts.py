@@ -134,8 +134,9 @@ def test_a_writing_tool_only_proposes(domain, context):
             result = tool.run(request, context)
         except Refusal:
             continue
-        assert (result.status, bool(result.change)) == ("confirm", True), tool.name
-        proposed += 1
+        # It may first ask which record is meant.
+        assert result.status == ("confirm" if result.change else "clarify"), tool.name
+        proposed += bool(result.change)
     assert proposed
 
 
