@@ -1,22 +1,26 @@
-"""The data tab: load files after a dry run, and see what is loaded and what has changed."""
+"""The data tab: load files after a dry run, see what is loaded, and undo the latest import."""
 
 import hashlib
+import secrets
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import gradio as gr
 
-from assistant.engine.core.errors import AssistantError
-from assistant.engine.importing.options import Choices, ImportOptions
+from assistant.engine.core.errors import AssistantError, PassingFault
+from assistant.engine.importing.history import PastImport, past_imports, undo_import
+from assistant.engine.importing.undo import RestsOnIt
 from ui import suggestions
+from ui.choices import Answers, answered, import_options
 from ui.holdings import holdings
+from ui.import_wording import ImportWording
+from ui.preview import Preview
 from ui.site import Site, Visit
-from ui.uploads import Upload, take
+from ui.uploads import take
 from ui.widgets import QUIET, Updates, panel, sent
 
-_DATE_ORDERS = {"day": "31/12/26", "month": "12/31/26", "year": "26/12/31"}
-_DECIMAL_MARKS = {".": "1,234.5", ",": "1.234,5"}
+Files = list[str] | None
+_IMPORTS_LISTED, _FILES_NAMED = 10, 3
 
 
 class Data:
@@ -25,60 +29,36 @@ class Data:
         self.intro = panel("intro")
         with gr.Column(visible=False, elem_id="loader") as self.loader:
             self.files = gr.File(file_count="multiple", elem_id="files")
-            self.report = panel("report")
-            with gr.Accordion(open=False, elem_id="choices") as self.choices:
-                with gr.Row():
-                    self.table, self.dates, self.decimals = (
-                        gr.Dropdown(
-                            value="", allow_custom_value=False, choices=[""], filterable=False
-                        )
-                        for _ in range(3)
-                    )
-                with gr.Row():
-                    self.columns, self.values = gr.Textbox(lines=2), gr.Textbox(lines=2)
-                self.skip = gr.Checkbox()
+            self.report = panel("report", "choices.js")
         self.holdings = panel("holdings")
-        picks: list[gr.Dropdown | gr.Checkbox] = [self.table, self.dates, self.decimals, self.skip]
-        self._form = {self.files, self.columns, self.values, *picks}
-        self.outputs = [self.intro, self.loader, self.report, self.choices, self.holdings]
-        self.outputs += self._form
+        self.answers = gr.State({})
+        self.outputs = [self.intro, self.loader, self.files, self.report, self.holdings]
+        self.outputs.append(self.answers)
 
-        changes = [self.files.change, self.columns.blur, self.values.blur]
-        changes += [each.input for each in picks]
-        gr.on(changes, self.preview, self._form, self.report, trigger_mode="always_last", **QUIET)
-        self.loaded = self.report.confirm(self.load, self._form, self.outputs, **QUIET)
+        form, shown = [self.files, self.answers], [self.report, self.answers]
+        # Not `change`, which also fires when a load empties the list, and would wipe its report.
+        changes = [self.files.upload, self.files.delete, self.files.clear]
+        gr.on(changes, self.preview, self.files, shown, trigger_mode="always_last", **QUIET)
+        self.report.choose(self.choose, form, shown, **QUIET)
+        self.loaded = self.report.confirm(self.load, form, self.outputs, **QUIET)
         self.report.discard(self.discard, self.files, self.outputs, **QUIET)
         self.holdings.erase(self.remove_document, None, self.outputs, **QUIET)
+        self.holdings.decide(self.undo, form, self.outputs, **QUIET)
 
     def labels(self, visit: Visit) -> Updates:
-        imports = visit.runner.services.domain.imports
-        tables = {name: visit.table_name(name) for name in (imports.target if imports else ())}
-
-        def label(name: str, **more: Any) -> Any:
-            return gr.update(label=visit.say(f"choose.{name}"), **more)
-
-        def among(name: str, options: dict[str, str]) -> Any:
-            pairs = [(visit.say("choose.automatic"), ""), *((v, k) for k, v in options.items())]
-            return label(name, choices=pairs, value="")
-
         return {
             self.intro: visit.render("data_intro"),
             self.loader: gr.update(visible=visit.login.manages),
-            self.files: label("files"),
-            self.choices: label("title"),
-            self.table: among("table", tables),
-            self.dates: among("dates", _DATE_ORDERS),
-            self.decimals: among("decimals", _DECIMAL_MARKS),
-            self.columns: label("columns", placeholder=visit.say("choose.columns_hint")),
-            self.values: label("values", placeholder=visit.say("choose.values_hint")),
-            self.skip: label("skip"),
+            self.files: gr.update(label=visit.say("choose.files")),
         }
 
-    def show(self, request: gr.Request) -> Updates:
+    def show(self, request: gr.Request, said: str = "") -> Updates:
         visit = self._site.visit(request)
         services = visit.runner.services
         held = visit.render(
             "holdings",
+            said=said,
+            imports=[(_files(visit, each), each) for each in self._imports()],
             tables=[(visit.table_name(each.table), each) for each in holdings(services)],
             documents=services.knowledge.documents(),
             ledger=suggestions.view(visit, suggestions.LEDGER),
@@ -86,29 +66,53 @@ class Data:
         )
         return {self.intro: visit.render("data_intro"), self.holdings: held}
 
-    def preview(self, form: Updates, request: gr.Request) -> Iterator[Any]:
+    def preview(self, files: Files, request: gr.Request) -> Iterator[Updates]:
+        """Other files start with nothing picked."""
         visit = self._site.visit(request, manager=True)
-        if not form[self.files]:
-            yield gr.skip()
-            return
-        yield visit.render("progress", message="", node="files")
-        yield self._take(visit, form, dry_run=True)[1]
+        if files:
+            yield {self.report: visit.render("progress", message="", node="files")}
+        yield {self.report: self._take(visit, files, {})[1], self.answers: {}}
 
-    def load(self, form: Updates, event: gr.EventData, request: gr.Request) -> Iterator[Updates]:
+    def choose(
+        self, files: Files, answers: Answers, event: gr.EventData, request: gr.Request
+    ) -> Updates:
+        visit = self._site.visit(request, manager=True)
+        answers = answered(answers, sent(event, "sheet"), sent(event, "key"), sent(event))
+        return {self.report: self._take(visit, files, answers)[1], self.answers: answers}
+
+    def load(
+        self, files: Files, answers: Answers, event: gr.EventData, request: gr.Request
+    ) -> Iterator[Updates]:
         visit = self._site.visit(request, manager=True)
         yield {self.report: visit.render("progress", message="", node="files")}
         # If the files or choices have changed since the dry run, there must be another first.
-        done, report = self._take(visit, form, dry_run=sent(event) != _digest(form))
-        cleared = self.discard(form[self.files], request) if done else {}
+        stale = sent(event) != _digest(files, answers)
+        done, report = self._take(visit, files, answers, dry_run=stale)
+        cleared = self.discard(files, request) if done else {}
         yield {**cleared, **self.show(request), self.report: report}
 
-    def discard(self, files: list[str] | None, request: gr.Request) -> Updates:
+    def discard(self, files: Files, request: gr.Request) -> Updates:
         self._site.visit(request, manager=True)
         for path in map(Path, files or ()):
             if path.resolve().is_relative_to(Path(self.files.GRADIO_CACHE).resolve()):
                 path.unlink(missing_ok=True)
-        texts = (self.table, self.dates, self.decimals, self.columns, self.values, self.report)
-        return {self.files: None, self.skip: False, **dict.fromkeys(texts, "")}
+        return {self.files: None, self.report: "", self.answers: {}}
+
+    def undo(
+        self, files: Files, answers: Answers, event: gr.EventData, request: gr.Request
+    ) -> Updates:
+        """An import is named by its time, because the next one takes an undone one's number."""
+        visit, imports = self._site.visit(request, manager=True), self._site.domain.imports
+        latest, said = next(iter(self._imports()), None), visit.say("imports.stale")
+        if imports and latest and latest.at.isoformat() == sent(event):
+            try:
+                undo_import(self._site.own, imports, latest.number)
+                said = visit.say("imports.undone", files=_files(visit, latest))
+            except RestsOnIt:
+                said = visit.say("imports.needed")
+            except (AssistantError, PassingFault) as error:
+                said = str(error)
+        return {**self.show(request, said), self.report: self._take(visit, files, answers)[1]}
 
     def remove_document(self, event: gr.EventData, request: gr.Request) -> Updates:
         services = self._site.visit(request, manager=True).runner.services
@@ -117,29 +121,29 @@ class Data:
             services.knowledge.remove(sent(event))
         return self.show(request)
 
-    def _take(self, visit: Visit, form: Updates, *, dry_run: bool) -> tuple[bool, str]:
+    def _imports(self) -> list[PastImport]:
+        site = self._site
+        return past_imports(site.own, _IMPORTS_LISTED) if site.domain.imports else []
+
+    def _take(
+        self, visit: Visit, files: Files, answers: Answers, *, dry_run: bool = True
+    ) -> tuple[bool, str]:
         """Whether the files were loaded, and the report."""
-        paths = [Path(name) for name in form[self.files] or ()]
-        try:
-            upload = take(self._site, visit, paths, self._options(visit, form, dry_run))
-        except AssistantError as error:
-            upload = Upload(problem=str(error))
+        if not files:
+            return False, ""
+        site, paths = self._site, [Path(name) for name in files]
+        replacing = [(name, own["replace"]) for name, own in answers.items() if "replace" in own]
+        upload = take(site, visit, paths, import_options(answers, dry_run), replacing)
         done = not dry_run and not upload.problem
-        return done, visit.render("upload", upload=upload, done=done, digest=_digest(form))
-
-    def _options(self, visit: Visit, form: Updates, dry_run: bool) -> ImportOptions:
-        columns, values = (_pairs(visit, form[each]) for each in (self.columns, self.values))
-        table, dates, decimals = (form[x] or None for x in (self.table, self.dates, self.decimals))
-        choices = Choices(table, columns, dates, decimals)
-        return ImportOptions(choices, values, skip_bad_rows=form[self.skip], dry_run=dry_run)
+        preview = Preview(site, ImportWording(visit, site.domain.imports), upload, paths, answers)
+        digest, version = _digest(files, answers), secrets.token_hex(4)
+        return done, visit.render("upload", it=preview, done=done, digest=digest, version=version)
 
 
-def _digest(form: Updates) -> str:
-    return hashlib.sha256(repr([value or "" for value in form.values()]).encode()).hexdigest()
+def _digest(files: Files, answers: Answers) -> str:
+    return hashlib.sha256(ascii([files, answers]).encode()).hexdigest()
 
 
-def _pairs(visit: Visit, text: str | None) -> dict[str, str]:
-    lines = [line for line in (text or "").splitlines() if line.strip()]
-    if bad := next((line for line in lines if "=" not in line), None):
-        raise AssistantError(visit.say("choose.needs_equals", line=bad))
-    return {a.strip(): b.strip() for a, _, b in (line.rpartition("=") for line in lines)}
+def _files(visit: Visit, past: PastImport) -> str:
+    named, more = visit.words.join(past.files[:_FILES_NAMED]), len(past.files) - _FILES_NAMED
+    return visit.say("imports.more", files=named, n=more) if more > 0 else named

@@ -36,6 +36,7 @@ _UPLOAD_SECONDS = (3600, 24 * 3600)
 
 def build_app(site: Site) -> FastAPI:
     """Gradio, mounted behind the sign-in and beside the downloads."""
+    styles = static("page.css") + static("data.css")
     app = FastAPI(openapi_url=None)
     app.add_middleware(Guard, access=site.access)
     app.include_router(sign_in.routes(site))
@@ -47,7 +48,7 @@ def build_app(site: Site) -> FastAPI:
         auth_dependency=lambda request: (login := site.access.login(request)) and login.name,
         theme=THEME,
         # Not `css_paths`, which rewrites selectors and so breaks the rules for phones.
-        head=f"<style>{static('page.css')}</style><script>{static('session.js')}</script>",
+        head=f"<style>{styles}</style><script>{static('session.js')}</script>",
         favicon_path=str(STATIC / "icon.svg"),
         max_file_size=_MOST_UPLOAD,
         footer_links=[],

@@ -1,17 +1,20 @@
 """Sorts uploaded files into tables and documents, and tries or loads them."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from sqlalchemy import Connection
 
 from assistant.engine.core.errors import AssistantError, PassingFault
 from assistant.engine.importing.importer import import_files
 from assistant.engine.importing.options import ImportOptions
 from assistant.engine.importing.summary import Summary
-from assistant.engine.knowledge.base import KnowledgeBase, Outcome, document_name
-from assistant.engine.knowledge.embeddings import load_embeddings
-from assistant.engine.knowledge.loaders import READERS, read_document
+from assistant.engine.importing.undo import UndoLog
+from assistant.engine.knowledge.base import KnowledgeBase
+from assistant.engine.knowledge.loaders import READERS
+from ui.changes import Changes, find_changes
+from ui.documents import NewDocument, read_documents
 from ui.site import Site, Visit
 
 _LINES_SNIFFED = 5
@@ -22,35 +25,56 @@ class Upload:
     """What became of some files, or what would."""
 
     tables: Summary | None = None
-    documents: list[Outcome] = field(default_factory=list)
+    changes: list[Changes] = field(default_factory=list)
+    documents: list[NewDocument] = field(default_factory=list)
     # Why nothing was loaded.
     problem: str = ""
 
     @property
     def ready(self) -> bool:
-        return not self.problem and bool(self.documents or (self.tables and self.tables.changed))
+        new = any(each.status != "unchanged" or each.replaces for each in self.documents)
+        return not self.problem and bool(new or (self.tables and self.tables.changed))
 
 
-def take(site: Site, visit: Visit, paths: Sequence[Path], options: ImportOptions) -> Upload:
-    """Always into the user's own store. One bad file keeps all of them out."""
+def take(
+    site: Site,
+    visit: Visit,
+    paths: Sequence[Path],
+    options: ImportOptions,
+    replacing: Sequence[tuple[str, str]] = (),
+) -> Upload:
+    """Always into the user's own store. One bad file keeps all of them out.
+
+    `replacing` pairs a document's name with that of the older copy which is to go.
+    """
     services = visit.runner.services
-    imports = services.domain.imports
-    documents = [path for path in paths if imports is None or _is_document(path)]
-    tables = [path for path in paths if path not in documents]
+    imports, tables = services.domain.imports, tables_among(site, paths)
+    documents, summary = [path for path in paths if path not in tables], None
+    changes: list[Changes] = []
+
+    def preview(connection: Connection, undo: UndoLog) -> None:
+        changes.extend(find_changes(imports, connection, undo) if imports else ())
+
     try:
-        upload = Upload(documents=_read(site, documents))
+        read = read_documents(site.own, visit, documents)
+        read = [replace(each, replaces=(each.name, each.older) in replacing) for each in read]
         if imports and tables:
             today, user = services.today(), visit.login.name
-            summary = import_files(site.own, imports, tables, options, today=today, user=user)
-            upload = replace(upload, tables=summary)
+            summary = import_files(
+                site.own, imports, tables, options, today=today, user=user, preview=preview
+            )
         if documents and not options.dry_run:
-            upload = replace(upload, documents=_add(site, visit, documents))
+            read = _add(site, documents, read)
     except (AssistantError, PassingFault) as error:
         problem = str(error)
         for path in paths:  # The server's folders mean nothing to the user.
             problem = problem.replace(str(path), path.name)
         return Upload(problem=problem)
-    return upload
+    return Upload(summary, changes, read)
+
+
+def tables_among(site: Site, paths: Sequence[Path]) -> list[Path]:
+    return [path for path in paths if site.domain.imports and not _is_document(path)]
 
 
 def _is_document(path: Path) -> bool:
@@ -63,24 +87,10 @@ def _is_document(path: Path) -> bool:
     return len(lines) < 2 or not any(len(each) == 1 and each != {0} for each in counts)
 
 
-def _read(site: Site, paths: Sequence[Path]) -> list[Outcome]:
-    present = {each.name for each in KnowledgeBase(site.own, None, ()).documents()}
-    found = []
-    for path in paths:
-        name = document_name(path)
-        try:
-            sections = len(read_document(path))
-        except AssistantError as error:
-            raise AssistantError(f"{name}: {error}") from error
-        found.append(Outcome(name, "replaced" if name in present else "added", sections))
-    return found
-
-
-def _add(site: Site, visit: Visit, paths: Sequence[Path]) -> list[Outcome]:
-    settings, services = site.host.settings, visit.runner.services
-    if not services.storage.demo:
-        return services.knowledge.add(paths)
-    embeddings = load_embeddings(settings.embeddings, settings.cache)
-    own = KnowledgeBase(site.own, embeddings, services.domain.folders, settings.chroma_url)
-    with closing(own):
-        return own.add(paths)
+def _add(site: Site, paths: Sequence[Path], read: list[NewDocument]) -> list[NewDocument]:
+    """The documents are indexed at the next search, so this needs no model."""
+    own = KnowledgeBase(site.own, None, ())
+    failed = {each.name for each in own.add(paths) if each.status == "failed"}
+    for older in {each.older for each in read if each.replaces and each.name not in failed}:
+        own.remove(older)
+    return [replace(each, status="failed") if each.name in failed else each for each in read]

@@ -17,9 +17,10 @@ def static(name: str) -> str:
     return (STATIC / name).read_text(encoding="utf-8")
 
 
-def panel(name: str) -> Any:
+def panel(name: str, script: str = "") -> Any:
     """A click on `<button data-event="pick" data-value="x">` in it raises its `pick` event."""
-    return gr.HTML("", elem_id=name, js_on_load=static("panel.js"), apply_default_css=False)
+    scripts = static("panel.js") + (static(script) if script else "")
+    return gr.HTML("", elem_id=name, js_on_load=scripts, apply_default_css=False)
 
 
 def sent(event: gr.EventData, name: str = "value") -> str:

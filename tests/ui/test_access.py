@@ -1,6 +1,5 @@
 """Who gets in, and what each handler lets them do. No browser is needed."""
 
-import re
 import socket
 from functools import partial
 
@@ -164,23 +163,10 @@ def test_handlers_check_the_login_themselves(library, chat):
         data = Data(library.site)
     with pytest.raises(gr.Error, match="signed out"):
         list(chat.typed(OVERDUE, "", "", sent_by({})))
-    for handler in (data.preview, partial(data.load, {}), data.discard, data.remove_document):
+    with_form = (partial(each, [], {}) for each in (data.choose, data.load, data.undo))
+    for handler in (data.preview, data.discard, data.remove_document, *with_form):
         with pytest.raises(gr.Error, match="Only a manager"):
             list(handler({}, sent_by(staff)))
-
-
-def test_files_load_only_as_their_dry_run_showed_them(library, tmp_path):
-    (file := tmp_path / "branches.csv").write_text("code,name\nN,North\n")
-    with gr.Blocks(analytics_enabled=False):
-        data = Data(library.site)
-    texts = dict.fromkeys((data.table, data.dates, data.decimals, data.columns, data.values), "")
-    form = {data.files: [str(file)], data.skip: False, **texts}
-    *_, report = data.preview(form, sent_by({}))
-    confirm = click(value=re.search(r'"confirm" data-value="(\w+)', report)[1])
-    list(data.load({**form, data.skip: True}, confirm, sent_by({})))
-    assert library.site.own.is_empty()
-    list(data.load(form, confirm, sent_by({})))
-    assert not library.site.own.is_empty()
 
 
 def test_memories_are_seen_and_erased_only_by_their_owner(library):

@@ -203,14 +203,13 @@ def test_an_upload_is_tried_first_then_ends_the_demo_and_its_markup_stays_text(
     user.button("Load your own files").click()
     user.page.locator("#files input[type=file]").set_input_files([stock, rules])
     user.sees(".upload.problem").to_contain_text("lots")
-    user.page.locator("#choices > button").click()
-    user.page.get_by_label("Skip bad rows").check()
+    user.page.get_by_label("Leave out the rows").click()
     user.sees(".upload").to_contain_text("2 added")
     assert own.site.own.is_empty()
 
     user.button("Load these files").click()
-    user.sees(".upload h3").to_have_text("Loaded.")
-    user.sees("#holdings .list").to_contain_text("rules.md")
+    user.sees(".upload > h3").to_have_text("Loaded.")
+    user.sees("#holdings .documents").to_contain_text("rules.md")
     user.sees("#header .badge").to_have_count(0)
     assert figure(own, "SELECT sum(on_hand) FROM stock") == 12
 

@@ -53,8 +53,12 @@ def import_files(
     today: date,
     user: str = "local",
     progress: Progress = lambda name, rows: None,
+    preview: Callable[[Connection, UndoLog], None] = lambda connection, undo: None,
 ) -> Summary:
-    """Raises AssistantError, having written nothing, if a file cannot be read for certain."""
+    """Raises AssistantError, having written nothing, if a file cannot be read for certain.
+
+    A dry run calls `preview` while its changes are still in the tables.
+    """
     options, paths = options or ImportOptions(), list(paths)
     if options.complete and options.skip_bad_rows:
         raise AssistantError("--complete would empty the rows that --skip-bad-rows leaves out.")
@@ -75,6 +79,7 @@ def import_files(
             run = _Run(connection, things, vocabulary, options, undo, today, user, progress)
             summary = Summary(run.load(steps), planner.passed_over, options.dry_run)
             if options.dry_run:
+                preview(connection, undo)
                 connection.rollback()
             elif summary.changed:
                 record_import(connection, undo, summary, today, user)
@@ -163,6 +168,7 @@ class _Run:
             counts = resolver.flush(job, readers.defaults(resolver.target.table))
             if counts or name == target.name:
                 outcome.counts[name] = counts
+        outcome.days = stage.days() if stage and self.options.dry_run else None
         if stage and stage.finish() and not step.choices.table:
             _doubt_balances(reading)
         dated = readers.order_mattered or target.as_of in reading.values

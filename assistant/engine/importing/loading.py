@@ -50,6 +50,7 @@ class Loader:
                     self._fill(batch)
                     stage = stage or Stage(target, batch.columns, self._job)
                     stage.append(batch.columns)
+                self._job.outcome.sample(batch.columns)
             if len(self._job.outcome.problems) >= MOST_PROBLEMS:
                 self._stop_at_bad_rows()
             progress(self._job.outcome.rows_read)

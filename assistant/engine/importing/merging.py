@@ -9,6 +9,7 @@ from sqlalchemy import (
     Column,
     ColumnElement,
     Connection,
+    Date,
     Float,
     FromClause,
     MetaData,
@@ -26,6 +27,7 @@ from sqlalchemy import (
     tuple_,
 )
 
+from assistant.engine.core.values import Period
 from assistant.engine.importing.batch import Job
 from assistant.engine.importing.bulk import Appender, upsert
 from assistant.engine.importing.declarations import Target
@@ -65,6 +67,14 @@ class Stage:
         key = self.rows.c[*self._target.document]
         rows = self._connection.execute(select(*key).where(*where).distinct().order_by(*key))
         return [", ".join(map(str, row)) for row in rows]
+
+    def days(self) -> Period | None:
+        """From the first to the last day in its first column of dates."""
+        for day in (each for each in self.rows.c if isinstance(each.type, Date)):
+            first, last = self._connection.execute(select(func.min(day), func.max(day))).one()
+            if first:
+                return Period(start=first, end=last)
+        return None
 
     def finish(self) -> bool:
         """Leave one row for each key. Returns whether any were added up."""

@@ -58,6 +58,8 @@ class ImportOptions:
     complete: bool = False
     # Files of events, such as two tills' sales, add up where they overlap.
     add: bool = False
+    # By a sheet's name: options whose `choices` and `values` hold for it, in place of these.
+    per_sheet: Mapping[str, "ImportOptions"] = field(default_factory=dict)
 
 
 def header_key(header: Iterable[str]) -> str:

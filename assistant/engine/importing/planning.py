@@ -41,7 +41,8 @@ class Planner:
     def plan(self, sheets: Sequence[Sheet], named: set[str]) -> list[Step]:
         """`named` are the files that the user gave by name, as opposed to found in a folder."""
         grids = self._grids(sheets)
-        self._check_options(grids)
+        for options in (self.options, *self.options.per_sheet.values()):
+            self._check_options(options, grids)
         tried = {grid: self._try(grid, grid) for grid in grids}
         # A sheet that is no table itself may hold columns that others refer to.
         lookups = [g for g, r in tried.items() if isinstance(r, Unmatched) and not r.has_figures]
@@ -84,7 +85,7 @@ class Planner:
                 self.passed_over.append(f"{sheet.name} is hidden.")
             elif len(sheets) > 1 and not wanted and self._explains_others(sheet):
                 self.passed_over.append(f"{sheet.name} describes the columns of other files.")
-            elif grid := find_grid(sheet, self.matcher.vocabulary, set(self._columns)):
+            elif grid := find_grid(sheet, self.matcher.vocabulary, set(self._columns(sheet))):
                 grids.append(grid)
             else:
                 self.passed_over.append(f"{sheet.name} is empty.")
@@ -103,20 +104,22 @@ class Planner:
                 return True
         return bool(re.search(words.dictionary, name))
 
-    @property
-    def _columns(self) -> dict[str, str]:
-        header = self.matcher.vocabulary.header
-        return {header(cell): name for cell, name in self.options.choices.columns.items()}
+    def _own(self, sheet: Sheet) -> ImportOptions:
+        return self.options.per_sheet.get(sheet.name, self.options)
 
-    def _check_options(self, grids: list[Grid]) -> None:
-        targets, choices = self.matcher.imports.target, self.options.choices
+    def _columns(self, sheet: Sheet) -> dict[str, str]:
+        header = self.matcher.vocabulary.header
+        return {header(cell): name for cell, name in self._own(sheet).choices.columns.items()}
+
+    def _check_options(self, options: ImportOptions, grids: list[Grid]) -> None:
+        targets, choices = self.matcher.imports.target, options.choices
         if choices.table and choices.table not in targets:
             raise AssistantError(f"There is no table {choices.table}. Choose {', '.join(targets)}.")
         possible = [targets[choices.table]] if choices.table else targets.values()
         fields = dict.fromkeys(name for target in possible for name in target.fields)
         for name in {name for target in targets.values() for name in target.spare}:
             fields.pop(name, None)
-        for name in (*choices.columns.values(), *self.options.values):
+        for name in (*choices.columns.values(), *options.values):
             if name and name.partition("@")[0] not in (*fields, ATTRIBUTE):
                 raise AssistantError(f"There is no field {name}. Choose {', '.join(fields)}.")
         for cell in choices.columns:
@@ -125,11 +128,11 @@ class Planner:
 
     def _try(self, grid: Grid, original: Grid) -> Step | Unmatched:
         key, sheet = header_key(original.keys), grid.sheet
-        columns = {header: name for header, name in self._columns.items() if header in grid.keys}
-        told = replace(self.options.choices, columns=columns)
+        columns = {cell: name for cell, name in self._columns(sheet).items() if cell in grid.keys}
+        told = replace(self._own(sheet).choices, columns=columns)
         remembered = Choices() if self.options.forget else Choices(**recall(self.connection, key))
         names = {"@file": sheet.stem, "@sheet": sheet.tab or sheet.stem}
-        values = {name: names.get(text, text) for name, text in self.options.values.items()}
+        values = {name: names.get(text, text) for name, text in self._own(sheet).values.items()}
         try:
             reading = self.matcher.match(grid, told.over(remembered), values)
         except Unmatched as fault:

@@ -1,10 +1,12 @@
 """What an import understood and did, as figures and as text."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from assistant.engine.core.errors import AssistantError
+from assistant.engine.core.values import Period
 
 _ROWS_SHOWN = 5
 MOST_PROBLEMS = 20
@@ -45,6 +47,9 @@ class Outcome:
     attributes: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
     rows_read: int = 0
+    # The first rows as they were understood, by field. A dry run also finds the first and last day.
+    first_rows: list[dict[str, object]] = field(default_factory=list)
+    days: Period | None = None
     # By table: its own first, then those of the things that it names.
     counts: dict[str, Counts] = field(default_factory=dict)
     # By reason: how many rows, and the first few of them.
@@ -61,6 +66,10 @@ class Outcome:
         rows = self.skipped_rows.setdefault(reason, [])
         if len(rows) <= _ROWS_SHOWN and row not in rows:
             rows.append(row)
+
+    def sample(self, columns: Mapping[str, Sequence[object]]) -> None:
+        rows = islice(zip(*columns.values(), strict=True), _ROWS_SHOWN - len(self.first_rows))
+        self.first_rows += (dict(zip(columns, row, strict=True)) for row in rows)
 
     def note(self, text: str) -> None:
         if text not in self.notes and len(self.notes) < MOST_PROBLEMS:

@@ -40,7 +40,7 @@ class UndoLog:
 
     def __init__(self, connection: Connection, number: int) -> None:
         self._connection, self._prefix = connection, f"undo_{number}_"
-        self._copies: dict[str, Table] = {}
+        self.copies: dict[str, Table] = {}
         # The table that each step changed.
         self.steps: list[str] = []
 
@@ -50,10 +50,10 @@ class UndoLog:
 
         `new` says that none of them is there yet, which saves looking.
         """
-        if table.name not in self._copies:
-            self._copies[table.name] = self._copy_of(table, table.c.keys())
-            self._copies[table.name].create(self._connection)
-        copy, step = self._copies[table.name], len(self.steps)
+        if table.name not in self.copies:
+            self.copies[table.name] = self._copy_of(table, table.c.keys())
+            self.copies[table.name].create(self._connection)
+        copy, step = self.copies[table.name], len(self.steps)
         self.steps.append(table.name)
 
         def save(after: bool) -> None:
@@ -68,7 +68,7 @@ class UndoLog:
     def take_back(self, steps: Iterable[Table]) -> None:
         """Raises RestsOnIt if a row is no longer as the import left it."""
         for step, table in reversed(list(enumerate(steps))):
-            copy = self._copies.get(table.name)
+            copy = self.copies.get(table.name)
             copy = self._reopened(table) if copy is None else copy
             names, keys = copy.c.keys()[:-2], table.primary_key.columns.keys()
             before, after = (
@@ -100,7 +100,7 @@ class UndoLog:
         saved = inspect(self._connection).get_columns(self._prefix + table.name)
         copy = self._copy_of(table, (each["name"] for each in saved if each["name"] in table.c))
         Index(f"ix_{copy.name}", copy.c.undo_step).create(self._connection)
-        self._copies[table.name] = copy
+        self.copies[table.name] = copy
         return copy
 
     def _copy_of(self, table: Table, names: Iterable[str]) -> Table:
