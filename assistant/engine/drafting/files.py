@@ -109,7 +109,9 @@ def questions(draft: Declarations, quote: IdentifierPreparer) -> Iterator[tuple[
         chinese = CJK.search(part.label)
         if part.kind == "table":
             say = (
-                f"有多少{part.label}？" if chinese else f"How many {plural(part.label)} are there?"
+                f"有多少个{part.label}？"
+                if chinese
+                else f"How many {plural(part.label)} are there?"
             )
             yield part.name, say, f"SELECT count(*) FROM {table}"
         elif part.kind == "measure" and column and column.use == "sum" and column.values:

@@ -22,24 +22,10 @@ _GROUPS = {"table": "noun", "role": "noun", "group": "noun"}
 
 
 def word_lists(parts: list[Part]) -> dict[str, dict[str, list[str]]]:
-    """By group and name. A table's own word beats a column's, and either beats a guess."""
+    """By group and name."""
     parts = [each for each in parts if each.kind not in ("count", "mean")]
     tables = [each for each in parts if each.kind == "table"]
-    called = defaultdict(list)
-    for link in (each for part in tables for each in part.table.having("link") if not each.role):
-        called[link.to and link.to[0]].append(without(link.phrase, "id"))
-    rounds = (
-        {each: [each.label] for each in tables},
-        {each: _own(each) for each in parts},
-        {each: [*synonyms(each.label), *called[each.table]] for each in tables},
-        {each: list(_guessed(each)) for each in parts},
-    )
-    words, taken = {each: list[str]() for each in parts}, dict[str, Part]()
-    for found in rounds:
-        for part, more in found.items():
-            words[part] += [each for each in more if _is_free(each, part, taken)]
-        taken = {singular(word): part for part in found for word in words[part]} | taken
-
+    words = _shared_out(parts, tables)
     lists = {
         name: defaultdict[str, list[str]](list) for name in ("noun", "term", "role", "rank", "link")
     }
@@ -72,15 +58,30 @@ def word_lists(parts: list[Part]) -> dict[str, dict[str, list[str]]]:
     }
 
 
+def _shared_out(parts: list[Part], tables: list[Part]) -> dict[Part, list[str]]:
+    """Each part's words. A table's own word beats a column's, and either beats a guess."""
+    called = defaultdict(list)
+    for link in (each for part in tables for each in part.table.having("link") if not each.role):
+        called[link.to and link.to[0]].append(without(link.phrase, "id"))
+    rounds = (
+        {each: [each.label] for each in tables},
+        {each: _own(each) for each in parts},
+        {each: [*synonyms(each.label), *called[each.table]] for each in tables},
+        {each: list(_guessed(each)) for each in parts},
+    )
+    words, taken = {each: list[str]() for each in parts}, dict[str, Part]()
+    for found in rounds:
+        for part, more in found.items():
+            words[part] += [each for each in more if _is_free(each, part, taken)]
+        taken = {singular(word): part for part in found for word in words[part]} | taken
+    return words
+
+
 def _is_free(word: str, part: Part, taken: Mapping[str, Part]) -> bool:
     """A price may share "cost" with another table's column, as a question says whose it means."""
     owner, level = taken.get(singular(word)), part.column and part.column.use == "level"
-    shared = (
-        owner
-        and (level or part.table.is_named)
-        and owner.table is not part.table
-        and owner.kind in ("measure", "field")
-    )
+    apart = owner and owner.table is not part.table and owner.kind in ("measure", "field")
+    shared = level and apart and word not in part.label
     return bool(word and not only(word, "vague") and (owner is None or shared))
 
 
