@@ -15,6 +15,7 @@ from assistant.engine.mentions.vocabulary import QUESTION_WORDS, unseen_words
 # How many little words may stand between a phrase such as "except" and what it applies to.
 _REACH = 4
 _LITTLE = ("link.filler", "link.loose")
+_EQUALS = frozenset(["of", "at", "is", "are", "as", "their", "a", *"为是装件个"])
 _CLAUSE_ENDS = frozenset("?.;,!:。")
 
 
@@ -122,6 +123,12 @@ class Clause:
         little = (k for k in self.keywords if k.tag in _LITTLE or k.group == "noun")
         skipped = {place for k in little for place in range(k.start, k.end)}
         return any(skipped.issuperset(range(end, at)) for end in ends if 0 <= at - end <= _REACH)
+
+    def is_value_of(self, word: Word, number: Span) -> bool:
+        """True of "a price of 20" and of "24 to a case"."""
+        between = self.tokens[min(word.end, number.end) : max(word.start, number.start)]
+        figure = self.scanner.kinds[word.meanings[0]] == "figure"
+        return figure and all(token.text in _EQUALS for token in between)
 
     def negates_a_name(self, keyword: Keyword) -> bool:
         """True of "no" in "who supplies no tea", which a reading can never pass over."""

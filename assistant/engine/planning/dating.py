@@ -111,10 +111,9 @@ def _compares(reading: Reading) -> bool:
     little = {keyword.start for keyword in clause.keywords if keyword.tag == "link.filler"}
     versus = [keyword.start for keyword in clause.keywords if keyword.tag == "cue.versus"]
     return (
-        not versus
-        or not little.issuperset(versus)
+        not little.issuperset(versus)
         or bool(reading.labels.keys() - _PLAIN)
-        or clause.has("operator")
+        or clause.has("operator", "moved")
     )
 
 

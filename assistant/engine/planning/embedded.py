@@ -282,10 +282,8 @@ class _Planning:
         self.turn.log("readings", readings=shown[:_MOST_OFFERED])
         if not judged:
             return Plan(steps=(_UNSURE,), missed=True)
-        # Unless a figure is likeliest to be right, the scorer says whether to ask or to search.
-        first = (
-            judged[0][1] if judged[0][0] >= ANSWER and _looks_up(judged[0][1]) else candidates[0]
-        )
+        # Unless a figure is likelier right than not, the scorer says whether to ask or to search.
+        first = judged[0][1] if judged[0][0] > 1 / 2 and _looks_up(judged[0][1]) else candidates[0]
         rivals = (pair for pair in judged if _looks_up(pair[1]) if _looks_up(first))
         chance, best = next(rivals, None) or max(judged, key=lambda pair: pair[1].probability)
         if _declines(best) or _searches(best):
@@ -300,6 +298,8 @@ class _Planning:
             )
         if isinstance(best.outcome, Question):
             return Plan(question=best.outcome, missed=best.outcome.draft is None)
+        if best.reading.ask in _SMALL_TALK:
+            return Plan(steps=(best.outcome,))
         # Where no example teaches the words, one that two tables share can give a dead heat.
         tied = any(isclose(best.probability, e.probability) for e in candidates if e is not best)
         if chance >= ANSWER and not tied and not (self.unconfirmed and best.reading.ask == SAME):

@@ -17,8 +17,6 @@ REMARK = "say.remark"
 # No label, or a mention's plainest role. A mention that adds nothing to the question is idle.
 NONE, IDLE = "-", "idle"
 
-_EQUALS = frozenset(["of", "at", "is", "are", "as", "their", "a", "为", "是", "装", "件", "个"])
-
 # A clause has at most one label from each of these heads.
 HEADS = {
     "follow": "follow",
@@ -85,16 +83,12 @@ class Reading:
     @property
     def equalities(self) -> list[tuple[Span, str]]:
         """Each plain number that stands by a tested figure, as in "a price of 20"."""
-        clause, ends = self.clause, {word.start: word.end for word in self.clause.words}
+        tested = {at: name for role, name, at in self.words if role == "tested"}
         return [
-            (span, name)
+            (span, tested[word.start])
             for span in self.having("number", NONE)
-            for role, name, at in self.words
-            if role == "tested" and at >= 0
-            if all(
-                t.text in _EQUALS
-                for t in clause.tokens[min(ends[at], span.end) : max(at, span.start)]
-            )
+            for word in self.clause.words
+            if word.start in tested and self.clause.is_value_of(word, span)
         ]
 
     def names(self, *roles: str) -> list[str]:

@@ -172,6 +172,11 @@ def ranked(query: Query, parts: Parts) -> Query:
     for span in limits:
         # In "of the three stores, who is lowest" the number comes first, and counts them all.
         need(span.unit != "place" or span.start > 0 or not reading.clause.has("cue.party"))
+        valued = (w for w in reading.clause.words if w.end < span.start)
+        need(
+            reading.clause.has("rank")
+            or not any(reading.clause.is_value_of(w, span) for w in valued)
+        )
         need(span.value and span.value > 0 and span.value % 1 == 0)
         size = int(span.value or 1)
     skip = int(places[0].value or 2) - 1 if places else 0

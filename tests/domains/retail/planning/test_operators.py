@@ -47,13 +47,24 @@ def test_the_reply_leads_with_the_figure_that_was_asked_for(chat, wordings, lang
             [1110, 1122],
         ),
         ("products priced under 5 with more than 90 in stock|售价低于5元且库存超过90的商品", [94]),
-        ("which Games products did not sell last month|上个月哪些游戏类商品没有卖出", [94]),
     ],
 )
 def test_a_list_has_the_rows_that_rank_or_pass(chat, wordings, language, values):
     chat(wordings.split("|")[language])
     assert chat.reply.status == "answered", chat.reply.text
     assert sorted(row[-1] for row in chat.rows) == values
+
+
+@pytest.mark.parametrize(
+    ("message", "name"),
+    [
+        ("which Games products did not sell last month", "Green Marbles"),
+        ("上个月哪些游戏类商品没有卖出", "绿色玻璃弹珠"),
+    ],
+)
+def test_what_did_not_sell_is_listed(chat, message, name):
+    chat(message)
+    assert [row[0] for row in chat.rows] == [name]
 
 
 @pytest.mark.parametrize(
