@@ -127,22 +127,30 @@ def test_a_download_has_every_row_and_only_its_owner_gets_it_or_the_thread(shop,
 
 
 def test_an_order_goes_from_staff_to_a_manager_and_on_to_paper(shop, visit):
-    clerk = visit(shop, "staff")
+    """Both use one open page, which is quicker: each event reads its login from the cookie."""
+    clerk = visit(shop, "staff", **PHONE)
+    browser, (manager, session) = clerk.page.context, shop.sign_up("manager")
     clerk.ask("Order 48 Lychee Soda for Suzhou")
     assert "request 1" in clerk.answer_to(clerk.button("Send for approval").click)
-    manager = visit(shop)
-    manager.tab("Approvals (1)")
-    manager.button("Approve").dblclick()
-    manager.page.get_by_role("tab", name="Approvals", exact=True).wait_for()
+    clerks = browser.cookies()
+    browser.add_cookies([{"name": k, "value": v, "url": shop.url} for k, v in session.items()])
+    clerk.tab("Approvals (1)")
+    clerk.button("Approve").dblclick()
+    clerk.page.get_by_role("tab", name="Approvals", exact=True).wait_for()
     assert figure(shop, "SELECT sum(quantity) FROM ledger WHERE approved_by IS NOT NULL") == 48
-    assert f"approved by {manager.name}" in clerk.ask("Was request 1 approved?")
+    browser.add_cookies(clerks)
+    clerk.tab("Memory")
+    clerk.tab("Approvals")
+    clerk.sees("#approvals .notice").to_have_count(0)
+    clerk.sees("#approvals .list").to_contain_text(f"approved by {manager}")
+    clerk.tab("Chat")
 
     number = figure(shop, "SELECT reference FROM ledger WHERE approved_by IS NOT NULL")
     clerk.ask(f"Print {number}")
     with clerk.page.expect_popup() as opened:
         clerk.page.get_by_role("link", name="Printable page").click()
     assert opened.value.locator(".totals").inner_text().split() == ["Total", "48", "125.28"]
-    assert opened.value.locator("dd").all_inner_texts()[-2:] == [clerk.name, manager.name]
+    assert opened.value.locator("dd").all_inner_texts()[-2:] == [clerk.name, manager]
     with clerk.page.expect_download() as download:
         clerk.page.get_by_role("link", name="Excel workbook").click()
     assert download.value.suggested_filename == f"{number}.xlsx"

@@ -18,6 +18,7 @@ from assistant.engine.importing.history import past_imports, undo_import
 from assistant.engine.importing.importer import import_files
 from assistant.hosting import Host
 from assistant.settings import load_settings
+from tests.backends import home_url
 from tests.conftest import TODAY
 from tests.ui.conftest import opened
 from ui.data import Data
@@ -80,10 +81,8 @@ class Tab:
 @pytest.fixture(scope="module")
 def _store(tmp_path_factory):
     """Has stock from the start, so that the demo is never made."""
-    settings, domain = (
-        load_settings({"home": tmp_path_factory.mktemp("home")}),
-        find_domain("retail"),
-    )
+    home, domain = tmp_path_factory.mktemp("home"), find_domain("retail")
+    settings = load_settings({"home": home, "database_url": home_url(home)})
     (file := tmp_path_factory.mktemp("first") / "stock.csv").write_text(STOCK)
     with closing(open_own_storage(settings, domain)) as own:
         import_files(own, domain.imports, [file], today=TODAY)
