@@ -41,6 +41,9 @@ def load_domain(settings: Settings) -> Domain:
     for name in settings.day_limits.keys() - domain.day_limits.keys():
         mistake = unknown_name("day limit", name, domain.day_limits)
         raise AssistantError(f"Bad setting day_limits: {mistake}")
+    if symbol := settings.currency:
+        form = f"{{amount}} {symbol}" if symbol.isalpha() else f"{symbol}{{amount}}"
+        domain = replace(domain, rewording={"money": {"en": form, "zh": form}})
     limits = {**domain.day_limits, **settings.day_limits}
     return replace(domain, day_limits=limits) if settings.day_limits else domain
 

@@ -1,15 +1,18 @@
 """Lays a chart out in percent, so that it fits any screen and needs no chart library."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
 
 from assistant.engine.core.result import Chart
-from assistant.engine.core.wording import number
-from ui.tables import places_for, set_cell
+from assistant.engine.core.wording import Wording, capitalised, number, rounded
+from ui.tables import set_cell
 
 _GRID_LINES = 4
 _MOST_X_LABELS = 4
+
+_Write = Callable[[float | None], str]
 
 
 @dataclass(frozen=True)
@@ -34,25 +37,30 @@ class Lines:
     readings: list[tuple[float, str]]
 
 
-def draw(chart: Chart) -> Bars | Lines:
+def draw(chart: Chart, words: Wording) -> Bars | Lines:
     values = [value for series in chart.series.values() for value in series if value is not None]
     # The scale always holds zero, so that a small change never looks like a large one.
     low, high = min([0, *values]), max([0, *values])
     high = high if high > low else 1
     lay_out = _bars if chart.kind == "bar" else _lines
-    return lay_out(chart, low, high, min(places_for(values), 2))
+    return lay_out(
+        chart,
+        low,
+        high,
+        lambda value: set_cell(value and float(rounded(value, 2)), chart.money, words),
+    )
 
 
-def _bars(chart: Chart, low: float, high: float, places: int) -> Bars:
+def _bars(chart: Chart, low: float, high: float, write: _Write) -> Bars:
     def bar(value: float | None) -> Bar:
         size, scale = value or 0, 100 / (high - low)
-        return Bar((min(size, 0) - low) * scale, abs(size) * scale, set_cell(value, places))
+        return Bar((min(size, 0) - low) * scale, abs(size) * scale, write(value))
 
     rows = zip(chart.x, *chart.series.values(), strict=True)
     return [(name, [bar(value) for value in values]) for name, *values in rows]
 
 
-def _lines(chart: Chart, low: float, high: float, places: int) -> Lines:
+def _lines(chart: Chart, low: float, high: float, write: _Write) -> Lines:
     step = _round_step((high - low) / _GRID_LINES)
     first, last = math.floor(low / step), math.ceil(high / step)
     count = len(chart.x)
@@ -72,7 +80,7 @@ def _lines(chart: Chart, low: float, high: float, places: int) -> Lines:
     def reading(index: int) -> str:
         values = ((name, series[index]) for name, series in chart.series.items())
         known = (
-            f"{name}: {set_cell(value, places)}" for name, value in values if value is not None
+            f"{capitalised(name)}: {write(value)}" for name, value in values if value is not None
         )
         return "\n".join([chart.x[index], *known])
 

@@ -3,26 +3,33 @@
 import queue
 import uuid
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import gradio as gr
 
 from assistant.agent.writes import settled
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import Step
 from assistant.engine.core.turn import Turn
+from assistant.engine.queries.sentences import say_step
 from assistant.engine.storage.transcript import Exchange
 from ui import suggestions
-from ui.downloads import rows_on_offer
+from ui.briefs import Briefs
+from ui.chips import Chip, Offer, chips
+from ui.proposals import Lines
 from ui.site import Site, Visit
 from ui.widgets import QUIET, Updates, panel, sent, static
 
 _TURNS_SHOWN = 30
 _MOST_THREADS = 200
+# A brief that takes longer says that it is on its way.
+_BRIEF_SECONDS = 0.3
 
 
 class Chat:
-    def __init__(self, site: Site, sidebar: Any) -> None:
-        self._site = site
+    def __init__(self, site: Site, sidebar: Any, briefs: Briefs) -> None:
+        self._site, self._briefs = site, briefs
         # The turn that each user is waiting for, in each of their browser tabs.
         self._running: dict[tuple[str, str | None], Turn] = {}
         self.sidebar = sidebar
@@ -37,12 +44,14 @@ class Chat:
         self.box = gr.Textbox(
             elem_id="box", show_label=False, container=False, max_lines=5, submit_btn=True
         )
-        panels = [self.sidebar, self.log, self.brief, self.progress]
+        panels = [self.sidebar, self.log, self.progress]
         self.outputs = [*panels, self.thread, self.shown, self.box]
 
         self.box.submit(self.typed, [self.box, self.thread, self.shown], self.outputs, **QUIET)
         self.box.stop(self.stop, **QUIET)
         self.log.ask(self.clicked, self.thread, self.outputs, **QUIET)
+        self.log.choose(self.chosen, self.thread, self.outputs, **QUIET)
+        self.log.revise(self.revised, self.thread, self.outputs, **QUIET)
         self.log.earlier(self.show_all, self.thread, self.outputs, **QUIET)
         self.sidebar.pick(self.pick, None, self.outputs, trigger_mode="always_last", **QUIET)
         self.sidebar.erase(self.erase, self.thread, self.outputs, **QUIET)
@@ -54,11 +63,23 @@ class Chat:
             yield self._conversation(visit, turns)
             return
         opening = visit.render("opening", starters=suggestions.starters(visit))
-        yield {self.log: opening, self.brief: "", self.progress: "", **self._beside(visit, "")}
-        # A large chain's brief takes a moment. In a panel of its own, it holds up no question.
-        if brief := suggestions.view(visit, suggestions.BRIEF):
-            today = visit.runner.services.today()
-            yield {self.brief: visit.render("brief", brief=brief, today=today)}
+        yield {self.log: opening, self.progress: "", **self._beside(visit, "")}
+
+    def show_brief(self, thread: str, request: gr.Request) -> Iterator[str]:
+        """An event and a panel of its own, so that nothing else waits for it."""
+        visit = self._site.visit(request)
+        services = visit.runner.services
+        if visit.history(thread) or suggestions.BRIEF not in services.domain.tool:
+            yield ""
+            return
+        brief = self._briefs.get(visit)
+        if wait([brief], _BRIEF_SECONDS).not_done:
+            yield visit.render("brief", brief=None, today=services.today())
+        yield (
+            visit.render("brief", brief=brief.result(), today=services.today())
+            if brief.result()
+            else ""
+        )
 
     def pick(self, event: gr.EventData, request: gr.Request) -> Iterator[Updates]:
         yield from self.show(self._site.visit(request), sent(event))
@@ -87,6 +108,43 @@ class Chat:
         visit = self._site.visit(request)
         yield from self._ask(visit, sent(event), thread, sent(event, "proposal"), request)
 
+    def chosen(self, thread: str, event: gr.EventData, request: gr.Request) -> Iterator[Updates]:
+        """A chip or a button that stands for an exact step."""
+        visit = self._site.visit(request)
+        turns, offers = _if_latest(visit.history(thread), event), []
+        if turns:
+            naming = visit.runner.services.naming(turns[-1].reply.language)
+            offers = suggestions.next_questions(visit, turns) + [
+                Offer(say_step(edit.step, naming), edit.step)
+                for chip in _chips(visit, turns[-1], editable=True)
+                for edit in (chip.removal, *chip.changes)
+                if edit and edit.step and edit.id == sent(event)
+            ]
+        offer = next((each for each in offers if each.step and each.id == sent(event)), None)
+        yield from self._take(visit, offer, thread, request)
+
+    def revised(self, thread: str, event: gr.EventData, request: gr.Request) -> Iterator[Updates]:
+        """Edited lines make a new proposal, which needs its own yes."""
+        visit, offer = self._site.visit(request), None
+        turns, typed = _if_latest(visit.history(thread), event), getattr(event, "lines", None)
+        lines = _lines(visit, turns[-1]) if turns else None
+        if lines and isinstance(typed, list) and len(typed) == len(lines.each):
+            try:
+                offer = lines.edited([None if each is None else str(each) for each in typed])
+            except Refusal as refusal:
+                gr.Info(str(refusal), title="")
+                yield {self.progress: ""}
+                return
+        yield from self._take(visit, offer, thread, request)
+
+    def _take(
+        self, visit: Visit, offer: Offer | None, thread: str, request: gr.Request
+    ) -> Iterator[Updates]:
+        if offer is None:
+            gr.Info(visit.say("chat.old"), title="")
+            return self.show(visit, thread)
+        return self._ask(visit, offer.label, thread, "", request, step=offer.step)
+
     def stop(self, request: gr.Request) -> None:
         name = self._site.visit(request).login.name
         if turn := self._running.get((name, request.session_hash)):
@@ -102,6 +160,7 @@ class Chat:
         request: gr.Request,
         *,
         typed: bool = False,
+        step: Step | None = None,
     ) -> Iterator[Updates]:
         """`proposal` is the one that the page shows, and is empty when it shows none."""
         earlier = visit.history(thread)
@@ -117,7 +176,7 @@ class Chat:
             return
         thread = thread if earlier else uuid.uuid4().hex
         nodes: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-        turn.proposal = proposal
+        turn.proposal, turn.step = proposal, step
         key = (visit.login.name, request.session_hash)
         if self._running.setdefault(key, turn) is not turn:
             yield {self.box: gr.update()}  # One at a time. What was typed stays in the box.
@@ -147,7 +206,7 @@ class Chat:
         if len(turns) <= len(earlier):
             # A message that was refused or never read is not saved, so it goes back in the box.
             turns.append(exchange.but(trace=tuple(turn.trace)))
-            ready["value"] = message
+            ready |= {} if step else {"value": message}
         yield {**self._conversation(visit, turns), self.box: gr.update(**ready)}
 
     def _conversation(
@@ -156,7 +215,10 @@ class Chat:
         numbered = list(enumerate(turns))[-most:]
         log = visit.render(
             "conversation",
-            turns=[(number, turn, rows_on_offer(visit, turn)) for number, turn in numbered],
+            turns=[
+                (n, turn, _chips(visit, turn, editable=turn is turns[-1])) for n, turn in numbered
+            ],
+            lines=_lines(visit, turns[-1]) if turns else None,
             next=suggestions.next_questions(visit, turns) if turns else [],
         )
         thread = turns[0].thread if turns else ""
@@ -168,3 +230,18 @@ class Chat:
         signed_in = not self._site.access.is_open()
         listed = visit.render("sidebar", threads=threads, current=thread, signed_in=signed_in)
         return {self.sidebar: listed, self.thread: thread, self.shown: shown}
+
+
+def _if_latest(turns: list[Exchange], event: gr.EventData) -> list[Exchange]:
+    """No turns, if the button was in a tab that the conversation has left behind."""
+    return turns if sent(event, "turn") == str(len(turns) - 1) else []
+
+
+def _chips(visit: Visit, turn: Exchange, editable: bool) -> list[Chip]:
+    services = visit.runner.services
+    naming, today = services.naming(turn.reply.language), services.today()
+    return [chip for step in turn.steps for chip in chips(step, naming, today, editable)]
+
+
+def _lines(visit: Visit, turn: Exchange) -> Lines | None:
+    return Lines.of(turn, visit.runner.services.naming(turn.reply.language))

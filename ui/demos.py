@@ -41,5 +41,5 @@ class Demos:
         stage = partial(visit.render, "played", played=played)
         yield stage()
         with open_player(self._site.host.settings, services.domain) as player:
-            played += player.play(script)
+            played += player.play(script.in_language(visit.words.language))
         yield stage()

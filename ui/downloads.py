@@ -4,32 +4,29 @@ import io
 import re
 import sys
 from contextlib import suppress
+from functools import partial
 from typing import Literal
 from urllib.parse import quote
 
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, PlainTextResponse, Response
 
-from assistant.engine.core import plan
-from assistant.engine.core.errors import DeadlineExceeded, PassingFault, Refusal
+from assistant.agent.tools import narrowed, run_tool
+from assistant.engine.core.errors import DeadlineExceeded, InvalidPlan, PassingFault, Refusal
 from assistant.engine.core.forms import FORMATS
+from assistant.engine.core.plan import LOOKUP, QUERY
 from assistant.engine.core.reply import Language, Table
+from assistant.engine.core.result import Result
 from assistant.engine.importing.exporting import write_csv
-from assistant.engine.queries.query import run_query
 from assistant.engine.storage.transcript import Exchange
 from ui import suggestions
+from ui.briefs import Briefs
 from ui.site import Site, Visit
 
 _WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
-def rows_on_offer(visit: Visit, exchange: Exchange) -> list[int]:
-    """How many rows the download of each table would have."""
-    held = _held(visit, exchange)
-    return [table.total_rows if abridged else len(table.rows) for table, abridged in held]
-
-
-def routes(site: Site) -> APIRouter:
+def routes(site: Site, briefs: Briefs) -> APIRouter:
     router = APIRouter()
 
     @router.get("/download")
@@ -38,7 +35,11 @@ def routes(site: Site) -> APIRouter:
     ) -> Response:
         visit = site.visit(request)
         if view:
-            result = suggestions.view(visit, view, limit=sys.maxsize)
+            result = (
+                briefs.get(visit).result()
+                if view == suggestions.BRIEF
+                else suggestions.view(visit, view, limit=sys.maxsize)
+            )
             tables = result.tables if result else []
             found = tables[table] if 0 <= table < len(tables) else None
         else:
@@ -75,30 +76,31 @@ def routes(site: Site) -> APIRouter:
     return router
 
 
-def _held(visit: Visit, exchange: Exchange) -> list[tuple[Table, plan.Step | None]]:
-    """The tables as the result cache has them while it does, and as the reply has them after."""
-    results = filter(None, map(visit.runner.services.results.get, exchange.results))
-    held = [(table, result.abridged) for result in results for table in result.tables]
-    if [table.cut() for table, _ in held] == exchange.reply.tables:
-        return held
-    return [(table, None) for table in exchange.reply.tables]
-
-
 def _whole(visit: Visit, exchange: Exchange, number: int) -> Table | None:
-    """Of a long list the turn read only the start, so all of it is read now."""
-    held = _held(visit, exchange)
-    if not 0 <= number < len(held):
+    """A reply keeps only the start of a long table, so its steps are run again for all of it."""
+    if not 0 <= number < len(exchange.reply.tables):
         return None
-    table, abridged = held[number]
-    if abridged is None:
+    shown, services, language = (
+        exchange.reply.tables[number],
+        visit.runner.services,
+        exchange.reply.language,
+    )
+    if len(shown.rows) == shown.total_rows:
+        return shown
+    turn, results = visit.new_turn(), list[Result]()
+    with suppress(Refusal, InvalidPlan, DeadlineExceeded, PassingFault):
+        for step in exchange.steps:
+            if step.after is not None:
+                step = narrowed(step, results[step.after], language, services)
+            reads = step.tool in (QUERY, LOOKUP, *services.domain.tool)
+            run = partial(run_tool, step, language, turn, services, every_row=True)
+            results.append(turn.deadline.run(run) if reads else Result(text=""))
+    table = next((t for result in results for t in result.tables if t.title == shown.title), shown)
+    if (table.cut().rows, table.total_rows) == (shown.rows, shown.total_rows):
         return table
-    with (
-        suppress(Refusal, DeadlineExceeded, PassingFault),
-        suggestions.reading(visit, exchange.reply.language) as context,
-    ):
-        tables = context.deadline.run(lambda: run_query(abridged, context)).tables
-        return tables[0] if tables else None
-    return table
+    # Newer figures must never pass for those of the answer.
+    later = visit.say("table.later", date=services.today())
+    return table.model_copy(update={"title": f"{table.title} {later}"})
 
 
 def _as_file(visit: Visit, table: Table) -> Response:

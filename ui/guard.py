@@ -27,7 +27,7 @@ _HEADERS = {
 _PUBLIC = re.compile(r"/(sign-in|favicon\.ico|theme\.css|(assets|static|svelte)/.*)")
 # Gradio has many more routes. One of them hands any upload to anyone who is signed in.
 _SIGNED_IN = re.compile(
-    r"/(|config|sign-out|download|form|gradio_api/(info|app_id|queue/(join|data)|heartbeat/\w+))"
+    r"/(|config|sign-out|download|form|names|gradio_api/(info|app_id|queue/(join|data)|heartbeat/\w+))"
 )
 _MANAGERS = re.compile(r"/gradio_api/upload(_progress)?")
 

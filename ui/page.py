@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import gradio as gr
 from fastapi import FastAPI
 
-from ui import downloads, sign_in
+from ui import downloads, names, sign_in
 from ui.approvals import ApprovalsTab
+from ui.briefs import Briefs
 from ui.chat import Chat
 from ui.data import Data
 from ui.demos import Demos, playable
@@ -36,19 +37,21 @@ _UPLOAD_SECONDS = (3600, 24 * 3600)
 
 def build_app(site: Site) -> FastAPI:
     """Gradio, mounted behind the sign-in and beside the downloads."""
+    app, briefs = FastAPI(openapi_url=None), Briefs()
     styles = static("page.css") + static("data.css")
-    app = FastAPI(openapi_url=None)
+    scripts = static("session.js") + static("box.js")
     app.add_middleware(Guard, access=site.access)
     app.include_router(sign_in.routes(site))
-    app.include_router(downloads.routes(site))
+    app.include_router(downloads.routes(site, briefs))
+    app.include_router(names.routes(site))
     gr.mount_gradio_app(
         app,
-        build_page(site),
+        build_page(site, briefs),
         "/",
         auth_dependency=lambda request: (login := site.access.login(request)) and login.name,
         theme=THEME,
         # Not `css_paths`, which rewrites selectors and so breaks the rules for phones.
-        head=f"<style>{styles}</style><script>{static('session.js')}</script>",
+        head=f"<style>{styles}</style><script>{scripts}</script>",
         favicon_path=str(STATIC / "icon.svg"),
         max_file_size=_MOST_UPLOAD,
         footer_links=[],
@@ -61,7 +64,7 @@ def build_app(site: Site) -> FastAPI:
     return app
 
 
-def build_page(site: Site) -> gr.Blocks:
+def build_page(site: Site, briefs: Briefs) -> gr.Blocks:
     title = site.domain.templates["page.title"]["en"]
     page = gr.Blocks(
         title=title, analytics_enabled=False, fill_width=True, delete_cache=_UPLOAD_SECONDS
@@ -72,7 +75,7 @@ def build_page(site: Site) -> gr.Blocks:
         tab: dict[str, gr.Tab] = {}
         with gr.Tabs(elem_id="tabs"):
             with gr.Tab("", id="chat", elem_id="chat") as tab["chat"]:
-                chat = Chat(site, sidebar)
+                chat = Chat(site, sidebar, briefs)
             writes = site.host.runner().services.writes
             with gr.Tab("", id="approvals", visible=writes) as tab["approvals"]:
                 approvals = ApprovalsTab(site, tab["approvals"])
@@ -103,6 +106,14 @@ def build_page(site: Site) -> gr.Blocks:
             yield from chat.show(visit, thread)
 
         page.load(load, None, [header, *tab.values(), *chat.outputs, *data.outputs], **QUIET)
+        gr.on(
+            [chat.log.change, tab["chat"].select],
+            chat.show_brief,
+            chat.thread,
+            chat.brief,
+            trigger_mode="multiple",
+            **QUIET,
+        )
         data.loaded.then(refresh, chat.thread, [header, *chat.outputs], **QUIET)
         chat.log.change(approvals.label, None, tab["approvals"], **QUIET)
         tab["data"].select(data.show, None, data.outputs, **QUIET)

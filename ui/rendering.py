@@ -7,9 +7,15 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from assistant.engine.core.wording import Wording, capitalised, number
+from assistant.engine.core.algebra import Query
+from assistant.engine.core.result import Passage
+from assistant.engine.core.wording import Templates, Wording, capitalised, number
+from assistant.engine.domain.naming import Naming
+from assistant.engine.queries.sentences import say_step
+from assistant.engine.storage.transcript import Exchange
 from ui.charts import draw
-from ui.tables import set_table
+from ui.chips import is_valid
+from ui.tables import set_table, split_at_tables
 
 # Dates and order numbers, which must not break at their hyphens.
 _CODE = re.compile(r"\b(\w{1,6}-\d[\d-]{0,12})\b", re.ASCII)
@@ -28,6 +34,26 @@ def _as_json(value: object) -> str:
     return line(value)
 
 
+def _split_at_quotations(turn: Exchange, templates: Templates) -> list[str | Passage]:
+    """A reply's text, with each quotation that holds a table apart, to be drawn as one."""
+    words, rest = Wording(templates, turn.reply.language), turn.reply.text
+    found: list[str | Passage] = []
+    for passage in turn.passages:
+        quotation = words.say("documents.quote", **passage.model_dump())
+        if " | " in passage.text and quotation in rest:
+            before, _, rest = rest.partition(quotation)
+            found += [before, passage]
+    return [*found, rest]
+
+
+def _readings(turn: Exchange, naming: Naming) -> list[str]:
+    """Each step that read or proposed, said back."""
+    known = (
+        step for step in turn.steps if isinstance(step, Query) or step.tool in naming.domain.tool
+    )
+    return [say_step(step, naming) for step in known if is_valid(step, naming)]
+
+
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "templates"),
     autoescape=True,
@@ -41,6 +67,11 @@ _TEMPLATES.filters.update(
     capitalised=capitalised,
     draw=draw,
     set_table=set_table,
+    split_at_tables=split_at_tables,
+    split_at_quotations=_split_at_quotations,
+    readings=_readings,
+    # The longest: the others look up a date or a name.
+    main_query=lambda events: max(events, key=lambda event: len(event["sql"])),
     split_at_codes=_CODE.split,
 )
 _TEMPLATES.tests["holding"] = operator.contains

@@ -35,9 +35,9 @@ def serve(settings: Settings, address: str, port: int, announce: Callable[[str],
 
         from assistant.hosting import Host
         from ui.page import build_app
-        from ui.site import Site
+        from ui.site import Site, for_page
 
-        host = stack.enter_context(closing(Host(settings)))
+        host = stack.enter_context(closing(Host(settings, domain=for_page(domain))))
         app = build_app(Site(host, domain, own, Access(logins, loopback)))
         config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
         shown = f"[{address}]" if ":" in address else address

@@ -1,6 +1,6 @@
 """What every handler starts from: who is asking, in which language, and of which store."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import gradio as gr
 from starlette.requests import HTTPConnection
@@ -15,6 +15,16 @@ from assistant.engine.storage.transcript import Exchange
 from assistant.hosting import Host
 from ui.access import Access
 from ui.rendering import render
+
+
+def for_page(domain: Domain) -> Domain:
+    """With the templates `on_page.*`, which point to a button where the others name a command."""
+    own = {
+        name.removeprefix("on_page."): forms
+        for name, forms in domain.templates.items()
+        if name.startswith("on_page.")
+    }
+    return replace(domain, rewording={**domain.rewording, **own})
 
 
 @dataclass(frozen=True)

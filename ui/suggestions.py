@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
+from itertools import islice, zip_longest
 
-from assistant.engine.core.algebra import Change, FieldOf, Holds, MeasureOf, parts
+from assistant.engine.core.algebra import Change, FieldOf, Holds, MeasureOf, Query, parts
 from assistant.engine.core.errors import DeadlineExceeded, PassingFault, Refusal
 from assistant.engine.core.plan import LOOKUP, QUERY, Request, Step
 from assistant.engine.core.reply import Language
 from assistant.engine.core.result import Result
 from assistant.engine.domain import small_talk
 from assistant.engine.domain.domain import Domain
+from assistant.engine.domain.naming import Naming
 from assistant.engine.domain.tools import ToolContext
 from assistant.engine.memory.tiers import Focus
+from assistant.engine.queries.declarations import TIME_GRAINS
 from assistant.engine.queries.flat import as_query
 from assistant.engine.storage.transcript import Exchange
+from ui.chips import Offer, is_valid
 from ui.site import Visit
 
 # A domain that has a reading tool with one of these names gets that view.
@@ -40,36 +44,72 @@ def starters(visit: Visit) -> list[str]:
         return small_talk.starters(context)
 
 
-def next_questions(visit: Visit, turns: Sequence[Exchange]) -> list[str]:
-    """The templates `next.<topic>.*` that fit the last answer, filled with its names."""
+def next_questions(visit: Visit, turns: Sequence[Exchange]) -> list[Offer]:
+    """The last reply's options, or else the templates `next.<topic>.*` that fit its answer."""
     last, services = turns[-1], visit.runner.services
     if last.reply.status != "answered" or last.reply.options:
-        return []
+        exact = len(last.readings) == len(last.reply.options)
+        return [Offer(*each) for each in zip_longest(last.reply.options, last.readings * exact)]
     focus = Focus.model_validate(visit.runner.state(last.thread).get("focus", {}))
     if (request := focus.request) is None:
         return []
-    words = services.words(last.reply.language)
     naming = services.naming(last.reply.language)
-    about = {name: keys[0] for name, keys in focus.keys.items() if keys}
-    subject = focus.suggestion or request
-    about |= {name: keys[0] for name, keys in subject.include.items() if len(keys) == 1}
-    names: dict[str, object] = {name: naming.name(name, key) for name, key in about.items()}
-    for role, key in subject.roles.items():
-        names[role] = naming.name(services.domain.roles[role], key)
-    if isinstance(subject, Request) and subject.quantity:
-        names["quantity"] = subject.quantity
-
+    names = _names(focus.suggestion or request, focus, naming)
     suggested = focus.suggestion and f"suggested.{focus.suggestion.tool}"
     topics, already = _topics(request, services.domain)
-    found = []
+    found: dict[str, Offer] = {}
     for topic in (suggested, *topics):
         for template in services.domain.templates:
             start, _, name = template.rpartition(".")
             if start == f"next.{topic}" and name not in already:
-                with suppress(KeyError):  # The answer named nothing of a kind that this one needs.
-                    found.append(words.say(template, **names))
+                step = (
+                    focus.suggestion
+                    if topic == suggested
+                    else _extended(request, name, services.domain)
+                )
+                if step is None or is_valid(step, naming):
+                    with suppress(KeyError):  # The answer named nothing of a kind that this needs.
+                        label = naming.words.say(template, **names)
+                        found.setdefault(label, Offer(label, step))
     asked = {turn.message for turn in turns}
-    return [question for question in dict.fromkeys(found) if question not in asked][:_MOST_NEXT]
+    return [each for each in found.values() if each.step or each.label not in asked][:_MOST_NEXT]
+
+
+def _names(subject: Step, focus: Focus, naming: Naming) -> dict[str, object]:
+    """What a template can name. `here` is the places that the question was narrowed to."""
+    about = {name: keys[0] for name, keys in focus.keys.items() if keys}
+    about |= {name: keys[0] for name, keys in subject.include.items() if len(keys) == 1}
+    names: dict[str, object] = {name: naming.name(name, key) for name, key in about.items()}
+    for role, key in subject.roles.items():
+        names[role] = naming.name(naming.domain.roles[role], key)
+    if isinstance(subject, Request) and subject.quantity:
+        names["quantity"] = subject.quantity
+    if isinstance(subject, Request) and subject.lines:
+        names["lines"] = len(subject.lines)
+    words = naming.words
+    names["here"] = "".join(
+        words.say(f"here.{name}", names=words.both(naming.name(name, key) for key in keys))
+        for name, keys in subject.include.items()
+        if words.has(f"here.{name}")
+    )
+    return names
+
+
+def _extended(step: Step, name: str, domain: Domain) -> Query | None:
+    """A template named `compare`, or after a grouping, adds that to the same query."""
+    if step.tool not in (QUERY, LOOKUP) or name not in ("compare", *domain.groups):
+        return None
+    query = as_query(step, domain).but(why=None)
+    figures = query.figures or ((query.rank.figure,) if query.rank else ())
+    if name == "compare":
+        return query.but(figures=tuple(Change(of=each, base="year") for each in figures[:1]))
+    if name in TIME_GRAINS:  # A trend is of the whole, over its own usual dates.
+        measures = (each for each in parts(query) if isinstance(each, MeasureOf))
+        return query.but(
+            figures=(*islice(measures, 1),), by=(name,), where=(), rank=None, period=None
+        )
+    rank = query.rank and query.rank.but(within=(*query.rank.within, name))
+    return query.but(by=(*query.by, name), rank=rank)
 
 
 def _topics(step: Step, domain: Domain) -> tuple[list[str], set[str]]:
@@ -82,7 +122,8 @@ def _topics(step: Step, domain: Domain) -> tuple[list[str], set[str]]:
     topics += [each.name for each in inner if isinstance(each, MeasureOf)]
     topics += [each.record for each in inner if isinstance(each, FieldOf)]
     compares = ["compare"] if any(isinstance(each, Change) for each in inner) else []
-    return topics or list(query.by[:1]), {*query.by, *query.stored(), *compares}
+    single = (name for name, keys in query.include.items() if len(keys) == 1)
+    return topics or list(query.by[:1]), {*query.by, *query.stored(), *compares, *single}
 
 
 def reading(visit: Visit, language: Language) -> AbstractContextManager[ToolContext]:

@@ -1,13 +1,12 @@
-"""Sets a table's cells: figures to the right, with the same decimals down a column."""
+"""Sets a table's cells: figures to the right, and money with its symbol and its cents."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from assistant.engine.core.reply import Cell, Table
-from assistant.engine.core.wording import number
+from assistant.engine.core.wording import Wording, number
 
 _MOST_UNBROKEN_CHARS = 28
-_LARGE = 100
 
 
 @dataclass(frozen=True)
@@ -17,13 +16,12 @@ class SetTable:
     rows: list[list[tuple[str, str]]]
 
 
-def set_table(table: Table) -> SetTable:
+def set_table(table: Table, words: Wording) -> SetTable:
     header, columns = [], []
     for index, name in enumerate(table.columns):
         values = [row[index] for row in table.rows]
         figures = [value for value in values if isinstance(value, int | float)]
-        places = places_for(figures)
-        texts = [set_cell(value, places) for value in values]
+        texts = [set_cell(value, index in table.money, words) for value in values]
         long = any(len(text) > _MOST_UNBROKEN_CHARS for text in texts)
         style = "figure" if figures else "long" if long else ""
         header.append((name, style))
@@ -31,14 +29,18 @@ def set_table(table: Table) -> SetTable:
     return SetTable(header, [list(row) for row in zip(*columns, strict=True)])
 
 
-def places_for(figures: Sequence[float]) -> int:
-    """Enough decimals that no figure is rounded."""
-    places = max((len(number(each, 4).partition(".")[2]) for each in figures), default=0)
-    # A table does not say which column is money, but large figures with a fraction mostly are.
-    return 2 if places == 1 and max(map(abs, figures)) >= _LARGE else places
-
-
-def set_cell(value: Cell, places: int) -> str:
+def set_cell(value: Cell, money: bool, words: Wording) -> str:
+    """No figure is rounded."""
     if isinstance(value, int | float):
-        return f"{value:,.{places}f}"
+        plain = number(value, 4)
+        return words.money(value, max(2, len(plain.partition(".")[2]))) if money else plain
     return "–" if value is None else value
+
+
+def split_at_tables(text: str) -> list[str | list[list[str]]]:
+    """A quotation's lines, with each run of rows such as "a | b" as one table."""
+    found: list[str | list[list[str]]] = []
+    for width, group in groupby(text.splitlines(), lambda line: line.count(" | ")):
+        lines = [line for line in group if line.strip()]
+        found += [[line.split(" | ") for line in lines]] if width and lines[1:] else lines
+    return found

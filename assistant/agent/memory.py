@@ -35,7 +35,6 @@ def end_turn(
         **overwriting(recent_messages=kept, summary_messages=summary.messages()),
         "message": state["question"],
         "attachments": {
-            "results": [result.id for result in results if result.id],
             "charts": [result.chart.stored() for result in results if result.chart],
             "passages": [each.stored() for result in results for each in result.passages],
             "forms": _printable(steps, services),

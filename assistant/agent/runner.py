@@ -107,12 +107,16 @@ class Runner:
         reply = Reply.model_validate({**state["reply"], "seconds": turn.seconds})
         attached = dict(state["attachments"])
         folded, before = attached.pop("folded", []), attached.pop("folded_into", "")
+        planned = reply.status != "fallback" and state["current_plan"]
+        asked = planned and state["focus"].get("question")
         exchange = Exchange(
             thread=thread,
             user=turn.user,
             message=state["question"],
             reply=reply,
             proposal=state["pending_action"]["id"] if reply.status == "confirm" else None,
+            steps=planned.get("steps", ()) if planned else (),
+            readings=asked.get("readings", ()) if asked else (),
             trace=tuple(turn.trace),
             **attached,
         )

@@ -27,7 +27,6 @@ from assistant.engine.memory.tiers import MemoryLimits
 from assistant.engine.mentions.reader import Reader
 from assistant.engine.planning.planner import Planner
 from assistant.engine.storage.home import Storage
-from assistant.engine.storage.result_cache import ResultCache
 
 
 @dataclass(frozen=True)
@@ -56,8 +55,6 @@ class Services:
     default_user: str = DEFAULT_USER
     # The program's own tools, which a chat model may call.
     own_tools: Mapping[str, BaseTool] = field(default_factory=dict)
-    # Whole tables for the page's downloads. The state holds only the rows that a reply shows.
-    results: ResultCache = field(default_factory=ResultCache)
     # Called before each step. Demos and tests pass faults in through it.
     before_step: Callable[[Step, ToolContext], None] | None = None
     # With a chat model as the planner: the planner to fall back on, and the model as a writer.

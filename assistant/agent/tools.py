@@ -16,7 +16,7 @@ from assistant.engine.core.result import Passage, Result
 from assistant.engine.core.turn import Turn
 from assistant.engine.domain.arguments import Arguments, glossary, reading_tools, step_from
 from assistant.engine.domain.small_talk import run_say
-from assistant.engine.domain.validation import validate_step
+from assistant.engine.domain.validation import validate, validate_step
 from assistant.engine.knowledge.retriever import search
 from assistant.engine.memory.tools import MEMORY_TOOLS
 from assistant.engine.mentions.entities.resolving import keys_of, with_keys
@@ -54,6 +54,22 @@ def run_tool(
             return MEMORY_TOOLS[request.tool](request, context, memories)
         run = run_say if request.tool == SAY else services.domain.tool[request.tool].run
         return run(request, context)
+
+
+def narrowed(request: Step, earlier: Result, language: Language, services: Services) -> Step:
+    """Fill in the entities that an earlier step found."""
+    dimension, keys = next(iter(earlier.keys.items()), ("", []))
+    if not keys:
+        raise Refusal(services.words(language).say("plan.nothing_found"))
+    step = request.but(include={**request.include, dimension: tuple(keys)}, after=None)
+    if isinstance(step, Request):
+        validate(step, services.domain)
+        return step
+    if step.rank or not step.figures:
+        step = step.but(by=step.by or (dimension,))
+    # The planner could not know how many would be found, so one is checked as if it were several.
+    validate(step.but(include={**step.include, dimension: (*keys, "")}), services.domain)
+    return step
 
 
 def search_documents(

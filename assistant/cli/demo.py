@@ -8,6 +8,7 @@ from rich.table import Table
 from assistant.bootstrap import load_domain
 from assistant.cli.printing import plain, set_reply
 from assistant.engine.core.errors import AssistantError, unknown_name
+from assistant.engine.core.reply import Language
 from assistant.engine.evaluation.checks import Played
 from assistant.engine.evaluation.scripts import Script, load_demos
 from assistant.settings import Settings
@@ -17,8 +18,11 @@ _MOST_ROWS = 8
 
 @click.command()
 @click.argument("name", required=False)
+@click.option(
+    "--language", type=click.Choice(["en", "zh"]), default="en", help="The language to ask in."
+)
 @click.pass_obj
-def demo(settings: Settings, name: str | None) -> None:
+def demo(settings: Settings, name: str | None, language: Language) -> None:
     """List the demos, or play one or `all` on a scratch copy of the demo store."""
     domain, console = load_domain(settings), Console()
     demos = {script.name: script for script in load_demos(domain)}
@@ -36,7 +40,7 @@ def demo(settings: Settings, name: str | None) -> None:
     with open_player(settings, domain) as player:
         for script in [demos[name]] if name in demos else demos.values():
             console.rule(plain(f"{script.name}: {script.title}", "bold"), align="left")
-            for played in player.play(script):
+            for played in player.play(script.in_language(language)):
                 _show(console, played)
                 right.append(not played.misses)
             console.print()

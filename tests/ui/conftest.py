@@ -17,7 +17,7 @@ from assistant.settings import load_settings
 from ui.access import COOKIE, Access
 from ui.page import build_app
 from ui.server import gradio_environment
-from ui.site import Site
+from ui.site import Site, for_page
 
 PASSWORD = "a test password"
 WAIT_MS = 30_000
@@ -42,8 +42,11 @@ class Served:
 
 @contextmanager
 def opened(settings):
-    domain = load_domain(settings)
-    with closing(open_own_storage(settings, domain)) as own, closing(Host(settings)) as host:
+    domain = for_page(load_domain(settings))
+    with (
+        closing(open_own_storage(settings, domain)) as own,
+        closing(Host(settings, domain=domain)) as host,
+    ):
         logins = Logins(own.state)
         yield Served(Site(host, domain, own, Access(logins, loopback=True)), logins)
 

@@ -1,7 +1,7 @@
 // Runs once for each panel. Gradio supplies `element`, `trigger` and `watch`.
 
 // Gradio finds a panel's events by looking for their quoted names in this script.
-const EVENTS = ["ask", "pick", "erase", "earlier", "confirm", "discard", "play", "decide"];
+const EVENTS = ["ask", "choose", "revise", "pick", "erase", "earlier", "confirm", "discard", "play", "decide"];
 
 const openTab = (id) => document.querySelector(`[role=tab][data-tab-id=${id}]`)?.click();
 
@@ -28,7 +28,36 @@ element.addEventListener("click", (click) => {
     openTab("chat");
   }
   const reason = button.parentElement.querySelector("input[name=reason]")?.value;
-  trigger(event, { ...button.dataset, reason });
+  raise(event, { ...button.dataset, reason });
+});
+
+// The control is about to be replaced, so the answer takes the focus when it comes.
+const raise = (event, data) => {
+  element.dataset.refocus = "yes";
+  trigger(event, data);
+};
+
+element.addEventListener("change", ({ target }) => {
+  if (!target.matches("select[data-event=choose]") || !target.value) return;
+  raise("choose", { ...target.dataset, value: target.value });
+  target.value = "";
+});
+
+// While a proposal's lines differ from what was proposed, neither Confirm nor a typed yes is possible.
+const markEdited = (form, edited) => {
+  form?.classList.toggle("edited", edited);
+  if (element.id === "log") document.querySelector("#box").inert = edited;
+};
+element.addEventListener("input", ({ target: { form } }) => {
+  const differs = (each) => each.checked !== each.defaultChecked || each.value !== (each.defaultValue || "on");
+  if (form?.matches(".lines")) markEdited(form, [...form.querySelectorAll("input")].some(differs));
+});
+element.addEventListener("reset", ({ target }) => target.matches(".lines") && markEdited(target, false));
+element.addEventListener("submit", (submit) => {
+  if (!submit.target.matches(".lines")) return;
+  submit.preventDefault();
+  const typed = (row) => (row.querySelector(":checked") ? (row.querySelector("[type=number]")?.value ?? "") : null);
+  raise("revise", { ...submit.target.dataset, lines: [...submit.target.querySelectorAll("tbody tr")].map(typed) });
 });
 
 watch("value", () => {
@@ -42,4 +71,9 @@ watch("value", () => {
   const key = newest?.dataset.newest;
   if (newest && key !== element.dataset.shown) newest.scrollIntoView({ block: "start" });
   element.dataset.shown = key;
+  if (element.dataset.refocus && !document.activeElement.closest("#box")) newest?.focus({ preventScroll: true });
+  delete element.dataset.refocus;
+  // Gradio keeps the elements that it can, and with them whatever was typed.
+  element.querySelector("form.lines")?.reset();
+  markEdited(null, false);
 });

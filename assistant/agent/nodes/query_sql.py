@@ -6,14 +6,11 @@ from assistant.agent.context import Context, begin
 from assistant.agent.nodes.faults import fault_of
 from assistant.agent.services import Services
 from assistant.agent.state import State, Step
-from assistant.agent.tools import run_tool
+from assistant.agent.tools import narrowed, run_tool
 from assistant.agent.writes import command_in, run_command
-from assistant.engine.core import plan
-from assistant.engine.core.algebra import Query
 from assistant.engine.core.errors import Refusal
 from assistant.engine.core.plan import CONFIRM, Plan
 from assistant.engine.core.result import Result
-from assistant.engine.domain.validation import validate
 
 
 def query_sql(state: Step, runtime: Runtime[Context], *, services: Services) -> State:
@@ -26,7 +23,10 @@ def query_sql(state: Step, runtime: Runtime[Context], *, services: Services) -> 
             # A write is never left running in a thread, so the reply knows whether it happened.
             result = run_command(command, state, services, turn)
         else:
-            request, language = _narrowed(request, state, services), state["language"]
+            language = state["language"]
+            if request.after is not None:
+                earlier = Result.model_validate(state["tool_results"][str(request.after)])
+                request = narrowed(request, earlier, language, services)
             result = turn.deadline.run(
                 lambda: run_tool(request, language, turn, services, runtime.store, every_row)
             )
@@ -37,24 +37,5 @@ def query_sql(state: Step, runtime: Runtime[Context], *, services: Services) -> 
         fault = fault_of(error, turn, replan=by_model)
         return {"faults": {str(index): fault}, "seconds": turn.seconds}
     turn.log("result", step=index, status=result.status, digest=result.digest())
-    kept = result.cut(all_keys=every_row).but(id=services.results.put(result))
+    kept = result.cut(all_keys=every_row)
     return {"tool_results": {str(index): kept.stored()}, "seconds": turn.seconds}
-
-
-def _narrowed(request: plan.Step, state: State, services: Services) -> plan.Step:
-    """Fill in the entities that an earlier step found."""
-    if request.after is None:
-        return request
-    earlier = Result.model_validate(state["tool_results"][str(request.after)])
-    dimension, keys = next(iter(earlier.keys.items()), ("", []))
-    if not keys:
-        raise Refusal(services.words(state["language"]).say("plan.nothing_found"))
-    narrowed = request.but(include={**request.include, dimension: tuple(keys)}, after=None)
-    if not isinstance(narrowed, Query):
-        validate(narrowed, services.domain)
-        return narrowed
-    if narrowed.rank or not narrowed.figures:
-        narrowed = narrowed.but(by=narrowed.by or (dimension,))
-    # The planner could not know how many would be found, so one is checked as if it were several.
-    validate(narrowed.but(include={**narrowed.include, dimension: (*keys, "")}), services.domain)
-    return narrowed

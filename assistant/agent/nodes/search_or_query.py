@@ -20,6 +20,7 @@ from assistant.engine.memory.long_term import Memory
 from assistant.engine.memory.tiers import Focus, Summary, past_turns
 from assistant.engine.mentions.spans import Span
 from assistant.engine.planning.planner import Conversation, Planner
+from assistant.engine.planning.questions import completed
 
 
 def search_or_query(state: State, runtime: Runtime[Context], *, services: Services) -> State:
@@ -52,11 +53,15 @@ def route_steps(state: State) -> str | list[Send]:
 
 
 def _plan(planner: Planner, state: State, services: Services, turn: Turn) -> State:
+    plan: Plan | None
     conversation = _conversation(state, services)
     if services.standby and is_long_list(conversation):
         planner = services.standby  # A model would have to copy it out, and might slip.
+    if turn.step:
+        plan = completed(turn.step, services.naming(state["language"]))
+        validate_plan(plan, services.domain)
     # Code decides whether a write is confirmed or approved. No planner can ask for that step.
-    if not (plan := plan_by_code(state, services, turn)):
+    elif not (plan := plan_by_code(state, services, turn)):
         plan = turn.deadline.run(lambda: planner.plan(conversation, turn))
         validate_plan(plan, services.domain)
         if state.get("settled") and plan.steps == (Request(tool=SAY, text="nothing_pending"),):

@@ -16,6 +16,8 @@ class Table(BaseModel):
     columns: list[str]
     rows: list[list[Cell]]
     total_rows: int
+    # The positions of the columns that hold money.
+    money: list[int] = Field(default_factory=list)
 
     def cut(self) -> "Table":
         """The table as a reply carries it. `total_rows` still counts every row."""

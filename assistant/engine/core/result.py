@@ -29,6 +29,7 @@ class Chart(Value):
     series: dict[str, list[float | None]]
     # Notes on single x values, such as a delivery or the day that stock runs out.
     marks: dict[str, str] = Field(default_factory=dict)
+    money: bool = False
 
 
 class Result(Value):
@@ -36,8 +37,6 @@ class Result(Value):
     status: Status = "answered"
     # Whole tables: the engine cuts them to size for the reply.
     tables: list[Table] = Field(default_factory=list)
-    # Set when the rows and keys are only the start of a long list: the query that gives it all.
-    abridged: Step | None = None
     chart: Chart | None = None
     # The things in the rows, in order, by dimension: what "the second one" refers to.
     keys: dict[str, list[str]] = Field(default_factory=dict)
@@ -54,8 +53,6 @@ class Result(Value):
     change: dict[str, Any] | None = None
     # The numbers of the approval requests that it shows: what "approve it" refers to.
     requests: list[int] = Field(default_factory=list)
-    # Where the result cache holds this result uncut.
-    id: str = ""
 
     def cut(self, all_keys: bool = False) -> "Result":
         """With only the rows that a reply shows, and so small enough for the graph's state."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from assistant.engine.core.deadline import Deadline
-from assistant.engine.core.plan import Json
+from assistant.engine.core.plan import Json, Step
 from assistant.engine.core.reply import Usage
 
 DEFAULT_USER = "local"
@@ -22,6 +22,8 @@ class Turn:
     proposal: str | None = None
     # Whether the user may send a proposal to the managers.
     may_send: bool = True
+    # A step that the user picked on the page. The message only says it, and is not planned.
+    step: Step | None = None
     usage: Usage = field(default_factory=Usage)
     trace: list[Json] = field(default_factory=list)
     started: float = field(default_factory=time.perf_counter)

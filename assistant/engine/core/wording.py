@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
@@ -59,8 +59,8 @@ def number(value: Number, places: int = 3) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
-def money(value: Number) -> str:
-    return f"{rounded(value, 2):,f}"
+def money(value: Number, places: int = 2) -> str:
+    return f"{rounded(value, places):,f}"
 
 
 def cell(value: object) -> Cell:
@@ -110,11 +110,28 @@ class Wording:
     def sentences(self, *sentences: str) -> str:
         return self.say("separator.sentence").join(filter(None, sentences))
 
-    def table(self, title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+    def money(self, value: Number, places: int = 2) -> str:
+        amount = money(value, places)
+        return "-" * amount.startswith("-") + self.say("money", amount=amount.lstrip("-"))
+
+    def table(
+        self,
+        title: str,
+        columns: Sequence[str],
+        rows: Iterable[Sequence[object]],
+        money: Collection[str] = (),
+    ) -> Table:
         """A table whose columns are given by their label names."""
         cells = [[cell(value) for value in row] for row in rows]
         headers = [capitalised(self.label(column)) for column in columns]
-        return Table(title=capitalised(title), columns=headers, rows=cells, total_rows=len(cells))
+        amounts = [at for at, column in enumerate(columns) if column in money]
+        return Table(
+            title=capitalised(title),
+            columns=headers,
+            rows=cells,
+            total_rows=len(cells),
+            money=amounts,
+        )
 
     def text(self, value: object) -> str:
         if isinstance(value, Period):

@@ -42,6 +42,8 @@ class Domain(SemanticModel):
     worth: Callable[[Request, ToolContext], str] | None = None
     # Where another system's tables are, unless the setting of this name says otherwise.
     database_url: str | None = None
+    # Templates that take the place of those in the files, as the setting `currency` gives.
+    rewording: Templates = field(default_factory=dict, kw_only=True)
 
     @cached_property
     def templates(self) -> Templates:
@@ -51,7 +53,7 @@ class Domain(SemanticModel):
             for each in self.dimensions
             if each.called
         }
-        return {**labels, **super().templates}
+        return {**labels, **super().templates, **self.rewording}
 
     def with_attributes(self, headers: Mapping[Column[Any], str]) -> Self:
         """With a dimension for each of these columns, which imports have filled with attributes."""

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from assistant.engine.core.deadline import Deadline
 from assistant.engine.core.plan import Request
 from assistant.engine.core.result import Result
-from assistant.engine.core.wording import Number, Wording, money
+from assistant.engine.core.wording import Number, Wording
 from assistant.engine.domain.catalogue import Catalogue
 from assistant.engine.domain.describer import Describer
 from assistant.engine.domain.parameters import Parameter
@@ -42,7 +42,7 @@ class ToolContext:
         return Describer(self.domain, self.catalogue, self.words).describe(request)
 
     def money(self, amount: Number) -> str:
-        return money(amount)
+        return self.words.money(amount)
 
     def scope(self, request: Request) -> Scope:
         return Scope(request, self.today, self.domain.dimension, self.domain.day_limits)

@@ -18,7 +18,7 @@ from typing import Literal
 from pydantic import Field, ValidationError
 
 from assistant.engine.core.errors import DeclarationError
-from assistant.engine.core.reply import Status
+from assistant.engine.core.reply import Language, Status
 from assistant.engine.core.values import Value
 from assistant.engine.core.wording import read_toml
 from assistant.engine.domain.domain import Domain
@@ -42,6 +42,14 @@ class Holds(Value):
     equals: Values
 
 
+class Chinese(Value):
+    """A demo's line for a reader of Chinese. The other checks hold for both languages."""
+
+    say: str
+    note: str = ""
+    quote: tuple[str, ...] = ()
+
+
 class Line(Value):
     """One message, and what its reply must be."""
 
@@ -50,6 +58,7 @@ class Line(Value):
     paraphrases: tuple[str, ...] = ()
     # Shown before the message when it is played as a demo.
     note: str = ""
+    zh: Chinese | None = None
     # The memory tier that the message makes no sense without.
     needs: Literal["recent", "summary"] | None = None
     fault: Fault | None = None
@@ -84,6 +93,10 @@ class Script(Value):
     # Marks a golden case as part of the short run that gates CI.
     short: bool = False
     turns: tuple[Line, ...] = Field(alias="turn", min_length=1)
+
+    def in_language(self, language: Language) -> "Script":
+        lines = (e.but(**vars(e.zh)) if e.zh and language == "zh" else e for e in self.turns)
+        return self.but(turns=tuple(lines))
 
     @property
     def needs_fault(self) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from assistant.engine.core.algebra import Query
 from assistant.engine.core.plan import Plan, Question, Request, Step
 from assistant.engine.domain.domain import Domain
 from assistant.engine.domain.naming import Naming
@@ -12,7 +11,7 @@ from assistant.engine.mentions.entities.partial_names import MOST_KEYS
 from assistant.engine.mentions.spans import Span
 from assistant.engine.mentions.tokens import as_typed
 from assistant.engine.planning.clause import Clause
-from assistant.engine.queries.sentences import say_query
+from assistant.engine.queries.sentences import say_step
 
 _MOST_OPTIONS = 8
 
@@ -76,10 +75,7 @@ def about_span(span: Span, message: Clause, naming: Naming, may_take_all: bool) 
 def about_readings(steps: Sequence[Step], naming: Naming) -> Question:
     """Each reading is offered as a whole question. The one that is picked teaches no rule."""
     words = naming.words
-    said = {
-        say_query(s, naming) if isinstance(s, Query) else _say_call(s, naming): s
-        for s in reversed(steps)
-    }
+    said = {say_step(step, naming): step for step in reversed(steps)}
     options = tuple(reversed(said))
     text = words.say(
         "ask.readings", n=len(options), readings=" / ".join(f"“{each}”" for each in options)
@@ -131,12 +127,3 @@ def _options(dimension: str, keys: Sequence[str], naming: Naming) -> list[str]:
 def to_plan_again(question: Question, message: Clause) -> Question:
     text = as_typed(message.tokens, "\n")
     return question.but(message=text, spans=tuple(span.stored() for span in message.spans))
-
-
-def _say_call(request: Request, naming: Naming) -> str:
-    amounts = (naming.words.text(each) for each in (request.quantity, request.period) if each)
-    parts = filter(None, [naming.describe(request), *amounts])
-    about = naming.words.say("separator.clause").join(parts)
-    return naming.words.say(
-        "ask.call" if about else "ask.bare_call", what=naming.ask(request.tool), about=about
-    )

@@ -23,7 +23,7 @@ from assistant.engine.core.algebra import (
     Share,
     Test,
 )
-from assistant.engine.core.wording import capitalised, money, number, rounded
+from assistant.engine.core.wording import capitalised, number, rounded
 from assistant.engine.domain.describer import Describer
 from assistant.engine.queries.declarations import DAY_FILTERS, TIME_GRAINS, Kind
 from assistant.engine.queries.evaluator import percent_change
@@ -125,7 +125,8 @@ class Phrases(Describer):
         if dimension := self.dimension_of(figure):
             return self.name(dimension, str(value))
         if kind == "money":
-            return number(value, 4) if _needs_more_places(value) else money(value)
+            small = _needs_more_places(value)
+            return self.words.money(value, len(number(value, 4).partition(".")[2]) if small else 2)
         if kind == "ratio" and isinstance(
             figure, FieldOf
         ):  # As it is stored, and a year with no comma.

@@ -28,8 +28,7 @@ def run_query(step: Step, context: ToolContext, abridge: bool = False) -> Result
         answer = Answer(sheet, phrases, reading)
         result = _listed(answer.text(), answer.test, sheet, phrases, abridge)
     text = context.words.sentences(result.text, *dict.fromkeys([*reading.notes(), *lacking]))
-    cut = any(len(table.rows) < table.total_rows for table in result.tables)
-    return result.but(text=text, abridged=step if cut else None)
+    return result.but(text=text)
 
 
 def _listed(text: str, test: str, sheet: Sheet, phrases: Phrases, abridge: bool) -> Result:
@@ -64,7 +63,8 @@ def _listed(text: str, test: str, sheet: Sheet, phrases: Phrases, abridge: bool)
     if lead and not isinstance(lead.figure, FieldOf):
         groups = words.both(map(words.label, sheet.groups))
         title = phrases.say("query.title", label=phrases.label(lead.figure), groups=groups)
-        chart = tables.chart(title, sheet.by, lead, shown, bool(sheet.rank), phrases)
+        part = sheet.evaluator.timing.part_groups
+        chart = tables.chart(title, sheet.by, lead, shown, bool(sheet.rank), part, phrases)
     table = tables.table(title, sheet.groups, columns, shown, phrases)
     whole = sheet.evaluator.scans.whole
     table.total_rows = whole.rows if whole else len(keys)

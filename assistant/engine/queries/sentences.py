@@ -23,13 +23,26 @@ from assistant.engine.core.algebra import (
     Test,
     parts,
 )
+from assistant.engine.core.plan import Step
 from assistant.engine.core.values import Period
 from assistant.engine.core.wording import capitalised, number
 from assistant.engine.domain.describer import Describer
+from assistant.engine.domain.naming import Naming
 from assistant.engine.queries.outline import rows_of, type_of
 from assistant.engine.queries.phrases import Phrases
 
 _MOST_NAMES = 8
+
+
+def say_step(step: Step, naming: Naming) -> str:
+    """A query as a question, or a call of a tool as a request."""
+    if isinstance(step, Query):
+        return say_query(step, naming)
+    words = naming.words
+    amounts = (words.text(each) for each in (step.quantity, step.period) if each)
+    about = words.say("separator.clause").join(filter(None, [naming.describe(step), *amounts]))
+    what = naming.ask(step.tool)
+    return capitalised(words.say("ask.call", what=what, about=about) if about else what)
 
 
 def say_query(query: Query, naming: Describer) -> str:
@@ -62,7 +75,8 @@ class _Question(Phrases):
             text = self.part("how_many" if tests else "how_many_all", things=things, tests=tests)
         else:
             groups = self.part("by", groups=self.labels(by)) if by else ""
-            text = self.part("what", figures=figures, groups=groups)
+            worded = type_of(first, self.domain).kind in ("text", "date")
+            text = self.part("what_text" if worded else "what", figures=figures, groups=groups)
         after = "" if query.after is None else self.part("after")
         scope = self.scope(query) + after
         # After a part's own filters, the query's would be read as more of those.
@@ -97,14 +111,10 @@ class _Question(Phrases):
 
     def label(self, figure: Figure) -> str:
         match figure:
-            case MeasureOf() if self.words.has(f"question.noun.{figure.name}"):
-                return self.scoped(self.part(f"noun.{figure.name}"), figure)
+            case MeasureOf() | FieldOf() if self.words.has(f"question.noun.{figure.name}"):
+                return self._of_record(figure, self.part(f"noun.{figure.name}"))
             case FieldOf():
-                records = sum(figure.name in each.field for each in self.domain.records)
-                label = self.words.label(figure.name)
-                if records > 1 or figure.name in self.domain.dimension:
-                    label = self.part("field", record=self.words.label(figure.record), field=label)
-                return self.scoped(label, figure)
+                return self._of_record(figure, self.words.label(figure.name))
             case Share():
                 across = self.labels(figure.across)
                 return self.part(
@@ -121,6 +131,17 @@ class _Question(Phrases):
                 return self.part("over", text=text, thing=self.words.label(figure.over))
         return super().label(figure)
 
+    def _of_record(self, figure: MeasureOf | FieldOf, label: str) -> str:
+        """As in "order's supplier", where the label alone could be another record's."""
+        if isinstance(figure, FieldOf):
+            records = sum(figure.name in each.field for each in self.domain.records)
+            record = self.words.label(figure.record)
+            if figure.name == figure.record:
+                label = self.part("name", record=record)
+            elif records > 1 or figure.name in self.domain.dimension:
+                label = self.part("field", record=record, field=label)
+        return self.scoped(label, figure)
+
     def base(self, change: Change) -> str:
         if isinstance(change.base, Period):
             return self.part("base.dates", dates=change.base)
@@ -131,7 +152,9 @@ class _Question(Phrases):
             return self.part("either", tests=self.part("or").join(map(self.test, test.tests)))
         if isinstance(test, Holds):
             label = self.scoped(self.words.label(test.name), test)
-            return self.part("fails" if test.negated else "holds", test=label)
+            having = label.removeprefix("with ")  # "Have negative stock", not "are with".
+            form = ("holds", "fails") if having == label else ("has", "lacks")
+            return self.part(form[test.negated], test=having)
         if isinstance(test.right, float | int):
             limit = number(test.right, 6) + "%" * (
                 type_of(test.left, self.domain).kind == "percent"

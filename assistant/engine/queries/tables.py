@@ -1,6 +1,6 @@
 """The table and the chart of a query's answer."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache, partial
 from operator import itemgetter
 from typing import Any
@@ -22,17 +22,23 @@ def table(
 ) -> Table:
     """Names and figures repeat down a long table, so each is worded once."""
     cells: dict[str, Iterable[Cell]] = {}
+    money = []
     for index, name in enumerate(by):
         named = cache(partial(phrases.group, name))
         cells[phrases.words.label(name)] = map(named, map(itemgetter(index), keys))
     for header, column in (each for one in columns for each in _spread(one, phrases)):
         if header not in cells:
+            money += [len(cells)] * _is_money(column, phrases)
             cells[header] = map(cache(partial(_cell, column, phrases)), column.values(keys))
     rows = list(map(list, zip(*cells.values(), strict=True)))
     headers = list(map(capitalised, cells))
     return Table.model_construct(
-        title=capitalised(title), columns=headers, rows=rows, total_rows=len(rows)
+        title=capitalised(title), columns=headers, rows=rows, total_rows=len(rows), money=money
     )
+
+
+def _is_money(column: Column, phrases: Phrases) -> bool:
+    return type_of(column.figure, phrases.domain).kind == "money"
 
 
 def _spread(column: Column, phrases: Phrases) -> Iterator[tuple[str, Column]]:
@@ -44,7 +50,10 @@ def _spread(column: Column, phrases: Phrases) -> Iterator[tuple[str, Column]]:
         points = type_of(figure.of, phrases.domain).kind == "percent"
         unit = "points" if points else figure.unit
         yield of, now
-        yield phrases.say("column.before", of=of), before
+        yield (
+            phrases.say("column.year" if figure.base == "year" else "column.before", of=of),
+            before,
+        )
         label = phrases.say(f"column.{unit}", of=of)
     elif isinstance(figure, Share):
         yield phrases.label(figure.of), column.parts[0]
@@ -61,9 +70,18 @@ def _cell(column: Column, phrases: Phrases, value: Any) -> Cell:
 
 
 def chart(
-    title: str, by: Names, column: Column, keys: Sequence[Key], ranked: bool, phrases: Phrases
+    title: str,
+    by: Names,
+    column: Column,
+    keys: Sequence[Key],
+    ranked: bool,
+    part: Container[str],
+    phrases: Phrases,
 ) -> Chart | None:
-    """A line through time, with one for each of a few entities, or else bars."""
+    """A line through time, with one for each of a few entities, or else bars.
+
+    `part` has the weeks or months that the period cuts short.
+    """
     figure = column.figure
     if isinstance(figure, FieldOf) or type_of(figure, phrases.domain).kind in ("text", "date"):
         return None
@@ -73,7 +91,8 @@ def chart(
     if len(by) == 1:
         spread = list(_spread(column, phrases))
         sides = isinstance(figure, Difference) or (isinstance(figure, Change) and not ranked)
-        series = {name: each.values(keys) for name, each in (spread[:2] if sides else spread[-1:])}
+        drawn = spread[:2] if sides else spread[-1:]
+        series, column = {name: each.values(keys) for name, each in drawn}, drawn[0][1]
     elif len(by) == 2 and times and len(others := {key[1 - at]: 0 for key in keys}) <= _MOST_LINES:
         series = {
             phrases.group(by[1 - at], other): column.values(
@@ -90,4 +109,10 @@ def chart(
         title=capitalised(title),
         x=[phrases.group(by[at], each) for each in x],
         series={n: [None if v is None else float(v) for v in each] for n, each in series.items()},
+        marks={
+            each: phrases.say("column.part", of=phrases.words.label(by[at]))
+            for each in x
+            if each in part
+        },
+        money=_is_money(column, phrases),
     )

@@ -102,6 +102,8 @@ class Timing:
     notes: list[str] = field(default_factory=list)
     # Whether any fact has been read for a period.
     used: bool = False
+    # The weeks or months that a period cuts short.
+    part_groups: set[str] = field(default_factory=set)
     _covered: dict[Fact, Period] = field(default_factory=dict)
     _gaps: dict[Hashable, Gaps] = field(default_factory=dict)
 
@@ -214,5 +216,6 @@ class Timing:
             for day in (period.start, period.end)
             if (whole := containing(day, grain)).start < period.start or whole.end > period.end
         )
+        self.part_groups.update(cut)
         names = self.context.words.both(cut)
         return self.context.say("gap.part_groups", names=names, n=len(cut)) if cut else ""

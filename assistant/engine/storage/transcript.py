@@ -3,11 +3,11 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 from sqlalchemy import delete, func, insert, select, update
 
-from assistant.engine.core.plan import Json
+from assistant.engine.core.plan import Json, Step
 from assistant.engine.core.reply import Reply
 from assistant.engine.core.result import Chart, Passage
 from assistant.engine.core.values import Value
@@ -28,8 +28,9 @@ class Exchange(Value):
     reply: Reply
     passages: tuple[Passage, ...] = ()
     charts: tuple[Chart, ...] = ()
-    # The ids of its whole results, which the result cache holds for a short while.
-    results: tuple[str, ...] = ()
+    # What was run, and the step behind each option when the options are readings.
+    steps: tuple[Step, ...] = ()
+    readings: tuple[Step, ...] = ()
     # The dimension and key of each entity that it offers to print.
     forms: tuple[tuple[str, str], ...] = ()
     proposal: str | None = None
@@ -72,20 +73,23 @@ class Transcript:
             rows = rows.where(turns.c.thread == thread)
         with self.database.read() as connection:
             found = connection.execute(rows).all()
-        return [Exchange(**exchange, trace=trace or ()) for exchange, trace in reversed(found)]
+        return [_exchange(exchange, trace or ()) for exchange, trace in reversed(found)]
 
-    def threads(self, user: str, most: int = 50) -> list[Exchange]:
-        """The first turn of each of the user's threads, with the latest thread first."""
+    def threads(self, user: str, most: int = 50) -> list[tuple[Exchange, date]]:
+        """The first turn of each of the user's threads and the day of its last, latest first."""
         ends = (
             select(func.min(turns.c.id).label("first"), func.max(turns.c.id).label("last"))
+            .add_columns(func.max(turns.c.at).label("at"))
             .where(turns.c.user == user)
             .group_by(turns.c.thread)
             .subquery()
         )
-        rows = select(turns.c.exchange).join(ends, turns.c.id == ends.c.first)
+        rows = select(turns.c.exchange, ends.c.at).join(ends, turns.c.id == ends.c.first)
         with self.database.read() as connection:
-            found = connection.scalars(rows.order_by(ends.c.last.desc()).limit(most))
-            return [Exchange(**exchange) for exchange in found]
+            found = connection.execute(rows.order_by(ends.c.last.desc()).limit(most))
+            return [
+                (_exchange(one), at.replace(tzinfo=UTC).astimezone().date()) for one, at in found
+            ]
 
     def hand_over(self, user: str, heir: str) -> int:
         """Make all of a user's threads another's. Returns how many there were."""
@@ -100,6 +104,11 @@ class Transcript:
     def erase(self, thread: str) -> None:
         with self.database.write() as connection:
             connection.execute(delete(turns).where(turns.c.thread == thread))
+
+
+def _exchange(stored: Json, trace: Sequence[Json] = ()) -> Exchange:
+    stored.pop("results", None)  # Earlier releases kept the keys of a cache here.
+    return Exchange(**stored, trace=tuple(trace))
 
 
 def _bounded(events: Sequence[Json]) -> list[Json]:

@@ -51,7 +51,6 @@ def test_the_reply_counts_every_row_and_knows_the_oldest(shop):
     assert chat.state["focus"]["keys"] == whole.keys
     assert reply.text.startswith("1,500 products") and str(day(-9)) in reply.text
     assert reply.tables[0].total_rows == 3000
-    assert shop.runner.services.results.get(chat.last.results[0]).abridged == LOW
 
 
 def test_a_place_that_only_the_end_of_the_list_has_is_remembered(shop):

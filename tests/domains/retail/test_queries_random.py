@@ -226,7 +226,7 @@ def test_the_start_of_a_long_list_gives_the_same_reply_as_all_of_it(store, draws
         with suppress(Refusal):
             start = store.run(asked, abridge=True)
             assert shown(start) == shown(store.run(asked)), asked
-            abridged += start.abridged == asked
+            abridged += any(len(each.rows) < each.total_rows for each in start.tables)
     assert abridged
 
 

@@ -103,7 +103,7 @@ def lines_table(entries: Sequence[Entry], done: bool, context: ToolContext) -> R
     ]
     used = [at for at in range(len(_COLUMNS)) if any(row[at] is not None for row in rows)]
     columns, cells = [_COLUMNS[at] for at in used], ([row[at] for at in used] for row in rows)
-    return context.words.table(context.say("action.lines_title"), columns, cells)
+    return context.words.table(context.say("action.lines_title"), columns, cells, ["line_value"])
 
 
 def _shelf(entry: Entry) -> tuple[str, str, str | None]:

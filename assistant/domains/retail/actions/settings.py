@@ -42,8 +42,9 @@ class Setting(Value):
                 return context.say("setting.dropped" if value else "setting.current")
             if value is None:
                 return context.say("setting.none")
-            to_cents = isinstance(value, Decimal) and value == round(value, 2)
-            return context.money(value) if to_cents else f"{value:,f}".rstrip("0").rstrip(".")
+            plain = f"{value:,f}".rstrip("0").rstrip(".")
+            places = max(2, len(plain.partition(".")[2]))
+            return context.words.money(value, places) if isinstance(value, Decimal) else plain
 
         return one(self.typed(self.old)), one(self.typed(self.new))
 

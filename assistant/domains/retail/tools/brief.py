@@ -14,7 +14,6 @@ from .outlook import Outlook
 from .phrases import SHELF_FILTERS, WEEK, about, days_ahead, keys_of, known, roughly, table
 from .runout import days_left
 
-SHORT_LIST = 15
 _ISSUES = ("out", "runs_out", "late", "today")
 
 
@@ -45,7 +44,7 @@ def brief(request: Request, context: ToolContext) -> Result:
     things = {(item.issue, item.number or (item.sku, item.location)) for item in items}
     counts = Counter(issue for issue, _ in things)
     parts = (say(f"brief.count.{x}", n=counts[x], days=WEEK) for x in _ISSUES if counts[x])
-    shown, first = items[: request.limit or SHORT_LIST], items[0]
+    shown, first = items[: request.limit], items[0]
     unpriced = int(((lost > 0) & np.isnan(price)).sum())
     value = round(np.nansum(lost * price))
     text = context.words.sentences(
@@ -59,7 +58,7 @@ def brief(request: Request, context: ToolContext) -> Result:
         ),
     )
     working = context.words.sentences(
-        say("brief.at_risk", value=value, days=WEEK) if value else "",
+        say("brief.at_risk", value=context.money(value), days=WEEK) if value else "",
         say("brief.unpriced", n=unpriced) if unpriced else "",
         say("brief.top", n=len(shown)) if len(shown) < len(items) else "",
         outlook.caveats(),
@@ -69,14 +68,15 @@ def brief(request: Request, context: ToolContext) -> Result:
         (
             say(f"brief.issue.{item.issue}"),
             *item[1:5],
-            *(risk and roughly(risk) for risk in (item.units, item.value)),
+            item.units and roughly(item.units),
+            item.value and round(item.value),
         )
         for item in shown
     )
     at_risk = ("units_at_risk", "sales_at_risk")
     return Result(
         text=f"{text}\n{working}".strip(),
-        tables=[table(context, "brief.title", columns + at_risk, rows, len(items))],
+        tables=[table(context, "brief.title", columns + at_risk, rows, len(items), request.limit)],
         keys=keys_of(
             product=(item.sku for item in shown), location=(item.location for item in shown)
         ),

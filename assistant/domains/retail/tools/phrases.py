@@ -12,6 +12,7 @@ WEEK = 7
 FURTHEST_DAYS = 366
 NAMED_IN_TEXT = 4
 _MOST_ROWS = 10_000
+_MONEY = ("order_cost", "sales_at_risk")
 
 
 def about(request: Request, context: ToolContext) -> str:
@@ -80,6 +81,7 @@ def table(
     columns: Sequence[str],
     rows: Iterable[Sequence[object]],
     total: int,
+    most: int | None = None,
 ) -> ResultTable:
     """Keys in a column that is called after a dimension are shown as names."""
     named = {"from": "location", "to": "location"} | {name: name for name in SHELF_FILTERS}
@@ -90,9 +92,9 @@ def table(
             else value
             for column, value in zip(columns, row, strict=True)
         ]
-        for row in islice(rows, _MOST_ROWS)
+        for row in islice(rows, most or _MOST_ROWS)
     )
-    made = context.words.table(context.say(title), columns, cells)
+    made = context.words.table(context.say(title), columns, cells, _MONEY)
     return made.model_copy(update={"total_rows": total})
 
 
