@@ -252,7 +252,7 @@ def _template(name: str, texts: list[str], domain: Domain) -> Mistakes:
     group, _, rest = name.partition(".")
     values = {
         "starter": list(domain.dimension),
-        "next": [*domain.dimension, *domain.roles, "quantity"],
+        "next": [*domain.dimension, *domain.roles, "quantity", "lines", "here"],
         "figure": ["value", "label"],
         "count": ["n", "thing"],
         "empty": ["about", "fact"],

@@ -57,7 +57,8 @@ def print_order(request: Request, context: ToolContext) -> Result:
     form = order_form(number, context)
     details = (f"{label} {value}" for label, value in form.details.items() if value != number)
     said = context.say("form.ready", number=number, details=context.words.join(details))
-    table = context.words.table(form.title, form.columns, [*form.lines, form.totals], form.columns[-2:])
+    money = [context.say("form.price"), context.say("form.amount")]
+    table = context.words.table(form.title, form.columns, [*form.lines, form.totals], money)
     how = context.say("form.how", number=number)
     text = f"{context.words.sentences(said, *form.notes)}\n{how}"
     return Result(text=text, tables=[table], keys={"order": [number]})
