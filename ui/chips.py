@@ -100,7 +100,8 @@ class _Parts:
 
     def of(self, step: Step) -> Iterator[_Part]:
         if isinstance(step, Query):
-            yield from (self.figure(step, each) for each in step.figures)
+            ranked = step.rank and step.figures == (step.rank.figure,)  # Its chip says the figure.
+            yield from (self.figure(step, each) for each in step.figures if not ranked)
             yield from [self.rank(step, step.rank)] if step.rank else []
             yield from self.groups(step)
             yield from self.tests(step)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from assistant.engine.core.algebra import Filters
 from assistant.engine.core.errors import Refusal
 from assistant.engine.core.plan import Request
 from assistant.engine.core.wording import capitalised
@@ -26,26 +27,16 @@ class Lines:
         call = next(calls, None) if turn.proposal or turn.reply.status == "declined" else None
         return cls(naming, call.each()) if call else None
 
-    def columns(self) -> dict[str, list[str]]:
-        """Under each heading, what each line names. What all the lines share is left out."""
-        naming, held = (
-            self.naming,
-            [
-                line.include | {role: (key,) for role, key in line.roles.items()}
-                for line in self.each
-            ],
-        )
-        found = {
-            capitalised(naming.words.label(name)): [
-                naming.words.join(
-                    naming.name(naming.domain.roles.get(name, name), key)
-                    for key in line.get(name, ())
-                )
-                for line in held
-            ]
-            for name in dict.fromkeys(name for line in held for name in line)
-        }
-        return {heading: cells for heading, cells in found.items() if len(set(cells)) > 1} or found
+    def names(self) -> list[list[str]]:
+        """What each line names, without what all the lines share."""
+        naming, found = self.naming, []
+        for line in self.each:
+            own = [naming.name(name, key) for name, keys in line.include.items() for key in keys]
+            found.append(
+                own + [naming.describe(Filters(roles={r: k})) for r, k in line.roles.items()]
+            )
+        shared = set.intersection(*map(set, found))
+        return [[name for name in names if name not in shared] or names for names in found]
 
     def edited(self, typed: Sequence[str | None]) -> Offer:
         """`typed` has a quantity for each line, or None for a line to leave out."""

@@ -38,7 +38,9 @@ def test_a_conversation_follows_up_survives_a_reload_and_can_be_left_and_deleted
 
     trace = user.turns.last.locator(".trace")
     assert "SELECT" not in trace.inner_text()
-    trace.locator("summary").click()
+    trace.locator("summary").first.click()
+    assert "at Wuxi?" in trace.inner_text() and "recent_messages" not in trace.inner_text()
+    trace.get_by_text("Technical details").click()
     for part in ("query_sql", "SELECT", "WUX", "recent_messages", "summary_messages", "focus"):
         assert part in trace.inner_text()
 
@@ -72,6 +74,67 @@ def test_options_and_next_questions_are_buttons_and_sources_open(shop, visit):
     assert "15 days" not in source.inner_text()
     source.locator("summary").click()
     assert "15 days" in source.inner_text()
+
+
+def test_a_name_is_completed_a_chip_corrects_the_reading_and_each_next_button_works(shop, visit):
+    user = visit(shop, **PHONE)
+    user.box.fill("How many lychee s")
+    user.page.get_by_role("option", name="Lychee Soda").tap()
+    user.box.press_sequentially("at Suzhou?")
+    assert user.answer_to(user.button("Send").tap).startswith("36 ")
+    menu = user.page.get_by_label("Change Suzhou")
+    assert user.answer_to(lambda: menu.select_option(label="Wuxi")).startswith("312 ")
+    heights = "all => all.filter(e => e.checkVisibility()).map(e => e.offsetHeight)"
+    assert min(user.page.locator("#chat :is(button, select, summary)").evaluate_all(heights)) >= 44
+
+    labels = user.page.locator("#log .chip").all_inner_texts()
+    assert len(labels) == 3
+    for label in labels:
+        assert "Wuxi" in user.answer_to(user.button(label).tap)
+        user.sees("#log article:last-child.answered").to_be_focused()
+        user.ask("How many Lychee Soda at Wuxi?")
+    total = figure(shop, "SELECT sum(on_hand) FROM stock WHERE sku = 'LM1301'")
+    assert user.answer_to(user.button("Remove Wuxi").tap).startswith(f"{total:,.0f} ")
+
+    user.ask("Weekly revenue at Suzhou in the last 8 weeks")
+    user.answer_to(user.button("And year on year?").tap)
+    week = user.turns.last.locator(".readings div").first
+    week.tap()
+    assert "Revenue a year before: " in week.inner_text()
+
+
+def test_an_offered_reading_is_a_button_that_runs_that_reading(shop, visit, monkeypatch):
+    monkeypatch.setattr("assistant.engine.planning.embedded.ANSWER", 2)  # It is never sure.
+    user = visit(shop)
+    assert "Do you mean" in user.ask("How many Lychee Soda are at Suzhou?")
+    reading = user.button("What is the stock on hand for Lychee Soda at Suzhou?")
+    assert user.answer_to(reading.click).startswith("36 ")
+
+
+def test_an_order_is_edited_in_its_table_and_a_yes_to_the_old_one_does_nothing(shop, visit):
+    ordered = (
+        "SELECT group_concat(sku || ' ' || cast(quantity AS integer)) FROM purchase_orders "
+        "WHERE location = 'FOS' AND ordered = '2025-06-18'"
+    )
+    user = visit(shop)
+    user.ask("Order 24 Lychee Soda, 12 Sesame Wafers and 12 Walnut Cookies for Foshan")
+    other_tab = user.page.context.new_page()
+    other_tab.goto(f"/?thread={thread_of(user)}")
+    left_behind = other_tab.get_by_role("button", name="Confirm")
+    left_behind.wait_for()
+
+    user.page.get_by_label("Quantity of line 1").fill("-48")
+    user.sees("#log .settle").to_be_hidden()
+    assert "more than zero" in user.answer_to(user.button("Update the proposal").click)
+    user.page.get_by_label("Quantity of line 1").fill("48")
+    user.page.get_by_label("Keep line 2").uncheck()
+    user.answer_to(user.button("Update the proposal").click)
+    left_behind.click()
+    other_tab.get_by_text("no longer waiting").wait_for()
+    assert figure(shop, ordered) is None
+    user.answer_to(user.button("Confirm").click)
+    cookies = figure(shop, "SELECT sku FROM products WHERE name LIKE 'Walnut Cookies%'")
+    assert set(figure(shop, ordered).split(",")) == {"LM1301 48", f"{cookies} 12"}
 
 
 def test_confirm_writes_once_whether_double_clicked_or_left_in_another_tab(shop, visit):

@@ -59,7 +59,9 @@ class Reasons:
             result.tables.append(tables.table(title, (name,), [column], keys, phrases))
             result.keys[name] = [key[0] for key in keys if key[0] is not None]
             if len(result.tables) == 1:
-                result = result.but(chart=tables.chart(title, (name,), column, keys, True, (), phrases))
+                result = result.but(
+                    chart=tables.chart(title, (name,), column, keys, True, (), phrases)
+                )
         return result.but(text=phrases.words.sentences(*texts))
 
     def _movers(self, name: str, column: Column, change: float) -> list[Key]:

@@ -179,7 +179,10 @@ class _Question(Phrases):
 
     def scope(self, filters: Filters) -> str:
         """Each part brings its own space or comma."""
-        said = [self.part("only", names=self.names(*each)) for each in filters.include.items()]
+        said = []
+        for name, keys in filters.include.items():
+            form = f"only_at.{name}" if self.words.has(f"question.only_at.{name}") else "only"
+            said.append(self.part(form, names=self.names(name, keys)))
         for role, key in filters.roles.items():
             name = self.name(self.domain.roles[role], key)
             said.append(self.part("role", role=self.words.label(role), name=name))

@@ -93,6 +93,8 @@ def chart(
         sides = isinstance(figure, Difference) or (isinstance(figure, Change) and not ranked)
         drawn = spread[:2] if sides else spread[-1:]
         series, column = {name: each.values(keys) for name, each in drawn}, drawn[0][1]
+        if sides and isinstance(figure, Change):
+            title = phrases.say("query.title", label=drawn[0][0], groups=phrases.words.label(by[0]))
     elif len(by) == 2 and times and len(others := {key[1 - at]: 0 for key in keys}) <= _MOST_LINES:
         series = {
             phrases.group(by[1 - at], other): column.values(

@@ -179,7 +179,7 @@ def test_a_part_with_no_effect_is_an_error_that_says_what_to_change(query, messa
         ),
         (
             a.query(where=["low", a.holds("in_stock", location="W")], location="A"),
-            "For Ayr, which products are low on stock and are in stock for Depot?",
+            "At Ayr, which products are low on stock and are in stock at Depot?",
             "艾尔店，哪些商品库存偏低且Depot的有货？",
         ),
         (

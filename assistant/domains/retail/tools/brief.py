@@ -58,7 +58,7 @@ def brief(request: Request, context: ToolContext) -> Result:
         ),
     )
     working = context.words.sentences(
-        say("brief.at_risk", value=context.money(value), days=WEEK) if value else "",
+        say("brief.at_risk", value=context.words.money(value, 0), days=WEEK) if value else "",
         say("brief.unpriced", n=unpriced) if unpriced else "",
         say("brief.top", n=len(shown)) if len(shown) < len(items) else "",
         outlook.caveats(),
