@@ -95,7 +95,7 @@ class _Parts:
     phrases: Phrases
     today: date
 
-    def say(self, name: str, /, **values: object) -> str:
+    def word(self, name: str, /, **values: object) -> str:
         return self.naming.words.say(f"page.chip.{name}", **values)
 
     def of(self, step: Step) -> Iterator[_Part]:
@@ -134,7 +134,7 @@ class _Parts:
     def rank(self, query: Query, rank: Rank) -> _Part:
         def said(each: Rank) -> str:
             form = f"{'top' if each.n else 'all'}.{each.direction}"
-            text = self.say(form, n=each.n, of=self.phrases.label(each.figure))
+            text = self.word(form, n=each.n, of=self.phrases.label(each.figure))
             return (
                 self.naming.words.say("question.skip", text=text, n=each.skip)
                 if each.skip
@@ -149,7 +149,7 @@ class _Parts:
 
     def groups(self, query: Query) -> Iterator[_Part]:
         def said(name: str) -> str:
-            return self.say("by", thing=self.naming.words.label(name))
+            return self.word("by", thing=self.naming.words.label(name))
 
         for name in query.by:
             others = (
@@ -205,9 +205,9 @@ class _Parts:
             looks = domain.tool[step.tool].period
         if looks:
             label = (
-                self.say("always")
+                self.word("always")
                 if step.period == ALL_TIME
-                else words.text(step.period or self.say("usual"))
+                else words.text(step.period or self.word("usual"))
             )
             ahead = looks == "future" or (
                 isinstance(step.period, Period) and step.period.start > self.today
@@ -216,11 +216,11 @@ class _Parts:
             yield label, step.but(period=None), changes
         for change in (e for e in getattr(step, "figures", ()) if isinstance(e, Change)):
             bases = (
-                (self.say(f"base.{b}"), _swap(step, change, change.but(base=b)))
+                (self.word(f"base.{b}"), _swap(step, change, change.but(base=b)))
                 for b in ("previous", "year")
             )
             dated = isinstance(change.base, Period)
-            label = self.say("base.dates" if dated else f"base.{change.base}", dates=change.base)
+            label = self.word("base.dates" if dated else f"base.{change.base}", dates=change.base)
             yield label, _swap(step, change, change.of).but(why=None), bases
 
     def periods(self, ahead: bool) -> Iterator[tuple[str, Period]]:
@@ -228,12 +228,12 @@ class _Parts:
         for n in (7, 14, 30, 90):
             start = today if ahead else today - timedelta(n)
             yield (
-                self.say("next" if ahead else "last", n=n),
+                self.word("next" if ahead else "last", n=n),
                 Period(start=start, end=start + timedelta(n - 1)),
             )
         for unit in () if ahead else ("day", "week", "month", "year"):
-            yield self.say(f"previous.{unit}"), containing(add(today, -1, unit), unit)
-            yield self.say(f"this.{unit}"), containing(today, unit).but(end=today)
+            yield self.word(f"previous.{unit}"), containing(add(today, -1, unit), unit)
+            yield self.word(f"this.{unit}"), containing(today, unit).but(end=today)
 
 
 def _less(items: tuple[Any, ...], unwanted: object) -> tuple[Any, ...]:

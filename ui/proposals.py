@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from assistant.engine.core.algebra import Filters
 from assistant.engine.core.errors import Refusal
 from assistant.engine.core.plan import Request
-from assistant.engine.core.wording import capitalised
 from assistant.engine.domain.naming import Naming
 from assistant.engine.storage.transcript import Exchange
 from ui.chips import Offer

@@ -1,10 +1,11 @@
 """What the page shows without being asked. It all comes from the domain, and makes no turn."""
 
+import re
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, suppress
-from itertools import islice, zip_longest
+from contextlib import AbstractContextManager
+from itertools import islice, product, zip_longest
 
-from assistant.engine.core.algebra import Change, FieldOf, Holds, MeasureOf, Query, parts
+from assistant.engine.core.algebra import Change, FieldOf, Holds, Keys, MeasureOf, Query, parts
 from assistant.engine.core.errors import DeadlineExceeded, PassingFault, Refusal
 from assistant.engine.core.plan import LOOKUP, QUERY, Request, Step
 from assistant.engine.core.reply import Language
@@ -23,6 +24,8 @@ from ui.site import Visit
 # A domain that has a reading tool with one of these names gets that view.
 VIEWS = BRIEF, LEDGER = "brief", "ledger"
 _MOST_NEXT = 3
+# A template named `run_<tool or measure>` runs that for what it names, with no planner.
+_RUN = "run_"
 
 
 def view(visit: Visit, name: str, limit: int | None = None) -> Result | None:
@@ -53,46 +56,59 @@ def next_questions(visit: Visit, turns: Sequence[Exchange]) -> list[Offer]:
     focus = Focus.model_validate(visit.runner.state(last.thread).get("focus", {}))
     if (request := focus.request) is None:
         return []
-    naming = services.naming(last.reply.language)
-    names = _names(focus.suggestion or request, focus, naming)
+    naming, domain = services.naming(last.reply.language), services.domain
+    subject = focus.suggestion or request
+    keys: Keys = {name: (found[0],) for name, found in focus.keys.items() if found}
+    keys |= {name: found for name, found in subject.include.items() if len(found) == 1}
+    places = {n: found for n, found in subject.include.items() if naming.words.has(f"here.{n}")}
+    names = _names(subject, keys, places, naming)
     suggested = focus.suggestion and f"suggested.{focus.suggestion.tool}"
-    topics, already = _topics(request, services.domain)
-    found: dict[str, Offer] = {}
-    for topic in (suggested, *topics):
-        for template in services.domain.templates:
-            start, _, name = template.rpartition(".")
-            if start == f"next.{topic}" and name not in already:
-                step = (
-                    focus.suggestion
-                    if topic == suggested
-                    else _extended(request, name, services.domain)
-                )
-                if step is None or is_valid(step, naming):
-                    with suppress(KeyError):  # The answer named nothing of a kind that this needs.
-                        label = naming.words.say(template, **names)
-                        found.setdefault(label, Offer(label, step))
-    asked = {turn.message for turn in turns}
-    return [each for each in found.values() if each.step or each.label not in asked][:_MOST_NEXT]
+    topics, already = _topics(request, domain)
+    offers: dict[str, Offer] = {}
+    for topic, template in product((suggested, *topics), domain.templates):
+        start, _, name = template.rpartition(".")
+        if start != f"next.{topic}" or name in already:
+            continue
+        used = set(re.findall(r"\{(\w+)\}", domain.templates[template][naming.words.language]))
+        if not used <= names.keys():
+            continue  # The answer named nothing of a kind that this one needs.
+        if topic == suggested:
+            step = focus.suggestion
+        elif name.startswith(_RUN):
+            include = {n: keys[n] for n in keys if n in used} | (places if "here" in used else {})
+            step = _asked(name.removeprefix(_RUN), include, domain)
+        else:
+            step = _extended(request, name, domain)
+        if step is None or is_valid(step, naming):
+            label = naming.words.say(template, **names)
+            offers.setdefault(label, Offer(label, step))
+    done = [each for turn in turns for each in (turn.message, *turn.steps)]
+    return [each for each in offers.values() if (each.step or each.label) not in done][:_MOST_NEXT]
 
 
-def _names(subject: Step, focus: Focus, naming: Naming) -> dict[str, object]:
+def _names(subject: Step, keys: Keys, places: Keys, naming: Naming) -> dict[str, object]:
     """What a template can name. `here` is the places that the question was narrowed to."""
-    about = {name: keys[0] for name, keys in focus.keys.items() if keys}
-    about |= {name: keys[0] for name, keys in subject.include.items() if len(keys) == 1}
-    names: dict[str, object] = {name: naming.name(name, key) for name, key in about.items()}
+    names: dict[str, object] = {name: naming.name(name, key) for name, (key,) in keys.items()}
     for role, key in subject.roles.items():
         names[role] = naming.name(naming.domain.roles[role], key)
-    if isinstance(subject, Request) and subject.quantity:
-        names["quantity"] = subject.quantity
-    if isinstance(subject, Request) and subject.lines:
-        names["lines"] = len(subject.lines)
+    if isinstance(subject, Request):
+        amounts = {"quantity": subject.quantity, "lines": len(subject.lines)}
+        names |= {name: amount for name, amount in amounts.items() if amount}
     words = naming.words
     names["here"] = "".join(
-        words.say(f"here.{name}", names=words.both(naming.name(name, key) for key in keys))
-        for name, keys in subject.include.items()
-        if words.has(f"here.{name}")
+        words.say(f"here.{name}", names=words.both(naming.name(name, key) for key in some))
+        for name, some in places.items()
     )
     return names
+
+
+def _asked(name: str, include: Keys, domain: Domain) -> Step:
+    """A measure, or a call of a tool. What can take the tool's leading role takes it."""
+    if name not in domain.tool:
+        return Query(figures=(MeasureOf(name=name),), include=include)
+    role = domain.leading_role
+    taker = include.pop(domain.tool[name].roles.get(role, ""), ())
+    return Request(tool=name, include=include, roles={role: taker[0]} if taker else {})
 
 
 def _extended(step: Step, name: str, domain: Domain) -> Query | None:

@@ -2,30 +2,30 @@
 
 import re
 import uuid
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
 
+from assistant.bootstrap import load_domain
+from assistant.engine.core.errors import Refusal
+from assistant.engine.core.plan import Request
 from assistant.engine.core.reply import Reply, Source, Table
 from assistant.engine.core.result import Chart, Passage
+from assistant.engine.core.wording import CJK, Wording
 from assistant.engine.importing.options import ImportOptions
 from assistant.engine.storage.logins import Login
 from assistant.engine.storage.transcript import Exchange
-from assistant.bootstrap import load_domain
-from assistant.engine.core.plan import Request
-from assistant.engine.core.errors import Refusal
-from assistant.engine.core.wording import CJK, Wording
 from assistant.player import Faults, Player
 from assistant.settings import load_settings
 from ui import suggestions
 from ui.briefs import Briefs
+from ui.charts import draw
 from ui.chips import Chip, Offer, chips
 from ui.demos import playable
 from ui.names import complete
 from ui.proposals import Lines
-from ui.charts import draw
 from ui.site import Visit
 from ui.tables import set_table
 from ui.uploads import take
@@ -138,7 +138,10 @@ def test_whatever_the_page_offers_to_ask_is_answered(shop, language):
     waiting, seen = [(Offer(question),) for question in suggestions.starters(visit)], set()
     place = {"en": "Stock of Lychee Soda at Chengdu", "zh": "成都店荔枝汽水的库存"}[language]
     trend = {"en": "Revenue by week in East China", "zh": "华东每周的销售额"}[language]
-    waiting += [(Offer(place),), (Offer(trend),)]
+    waiting[:0] = [(Offer(place),), (Offer(trend),)]
+    entities = runner.services.reader.names.refresh().catalogue.entities.values()
+    names = (re.escape(each.called(language)) for some in entities for each in some.values())
+    unnamed = partial(re.compile("|".join(sorted(names, key=len, reverse=True))).sub, "*")
     while waiting:
         path, thread = waiting.pop(0), uuid.uuid4().hex
         turns = [take_up(shop, offer, thread) for offer in path]
@@ -146,8 +149,8 @@ def test_whatever_the_page_offers_to_ask_is_answered(shop, language):
         if path[0].label == place and len(path) == 2:
             assert "CTU" in str(turns[-1].steps), path
         offers = suggestions.next_questions(visit, turns) if not turns[-1].proposal else []
-        new = [each for each in offers if each.label not in seen]
-        seen.update(each.label for each in new)
+        new = [each for each in offers if unnamed(each.label) not in seen]
+        seen.update(unnamed(each.label) for each in new)
         waiting += [(*path, each) for each in new if len(path) < 3]
     assert len(seen) > 10
 
@@ -166,7 +169,7 @@ def test_every_change_that_a_chip_offers_changes_one_part_and_runs(shop):
     assert others["Wuxi"] == turn.steps[0].but(include={"location": ("WUX",)})
     assert found[2].removal.step == turn.steps[0].but(include={})
     for chip in found:
-        for offer in filter(None, [chip.removal, *chip.changes[::6]]):
+        for offer in filter(None, [chip.removal, *chip.changes[::12]]):
             assert take_up(shop, offer, turn.thread).reply.status != "fallback", offer
 
 

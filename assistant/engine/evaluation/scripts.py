@@ -48,6 +48,7 @@ class Chinese(Value):
     say: str
     note: str = ""
     quote: tuple[str, ...] = ()
+    source: str | None = None
 
 
 class Line(Value):

@@ -67,10 +67,15 @@ def test_a_later_step_gets_every_product(shop):
     assert reply.text.splitlines()[1].startswith("3,000 on hand")
 
 
-def test_the_download_has_every_row(shop):
+def test_the_download_has_every_row_and_says_when_its_figures_are_newer(shop):
     chat = Chat(shop.runner, planner=Planner(LOW))
     shown = chat.say().tables[0].rows
     client = TestClient(build_app(shop.site), "http://localhost")
     _, *rows = csv.reader(client.get("/download", params={"thread": "t"}).text.splitlines())
     assert rows == [[sku, code, "1", "5"] for sku in sorted(SKUS) for code in "EW"]
     assert rows[:200] == [list(map(str, row)) for row in shown]
+
+    with shop.runner.services.storage.data.write() as connection:
+        connection.execute(update(tables.stock).values(on_hand=2))
+    later = client.get("/download", params={"thread": "t"})
+    assert f"as%20of%20{TODAY}" in later.headers["content-disposition"]
