@@ -151,11 +151,13 @@ class _Parts:
         def said(name: str) -> str:
             return self.word("by", thing=self.naming.words.label(name))
 
+        def regrouped(name: str, other: str) -> Query:
+            """A share across the group, or a ranking within it, moves with it."""
+            moved: Query = _swap(query, (name,), (other,))
+            return moved.but(by=tuple(other if each == name else each for each in query.by))
+
         for name in query.by:
-            others = (
-                (said(other), query.but(by=tuple(other if e == name else e for e in query.by)))
-                for other in self.naming.domain.groups
-            )
+            others = [(said(each), regrouped(name, each)) for each in self.naming.domain.groups]
             yield said(name), query.but(by=_less(query.by, name)), others
 
     def tests(self, query: Query) -> Iterator[_Part]:
@@ -240,7 +242,7 @@ def _less(items: tuple[Any, ...], unwanted: object) -> tuple[Any, ...]:
     return tuple(each for each in items if each != unwanted)
 
 
-def _swap(value: Any, old: Value, new: Value) -> Any:
+def _swap(value: Any, old: object, new: object) -> Any:
     """With one part in the place of another, wherever that stands."""
     if value == old:
         return new

@@ -145,7 +145,7 @@ class Visitor:
         before = self.turns.count()
         act()
         self._expect(self.turns).to_have_count(before + 1)
-        return self.turns.last.locator(".lead").inner_text()
+        return self.turns.last.locator(".lead, blockquote").first.inner_text()
 
 
 @pytest.fixture
