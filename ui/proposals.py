@@ -54,7 +54,7 @@ class Lines:
             )
         if not kept or not changes:
             raise Refusal(say("page.lines.same" if kept else "page.lines.empty"))
-        said = say("separator.member").join(
+        said = self.naming.words.say("separator.member").join(
             changes[:_MOST_SAID] + ["…"] * bool(changes[_MOST_SAID:])
         )
         return Offer(say("page.lines.message", changes=said), Request.of(kept))

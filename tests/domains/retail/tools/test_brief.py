@@ -14,7 +14,7 @@ def test_the_list_is_ranked_by_sales_at_risk(shop):
         ["Late", "Jam", "Cork", "2030-02-14", "P2", None, None],
     ]
     assert result.text.startswith("5 things need you today: 2 out of stock, 1 running out")
-    assert "About 850 of sales" in result.text
+    assert "Sales worth about 850 " in result.text
     assert "1 shortage has no price" in result.text
 
 
