@@ -21,7 +21,7 @@ from assistant.engine.planning.planner import Conversation
 from assistant.engine.queries.flat import as_query
 
 _MOST_KEYS, _MOST_ROWS, _MOST_MATCHES = 8, 10, 20
-_QUESTION_TOKENS, _REPLY_TOKENS = 100, 30
+_QUESTION_TOKENS, _REPLY_TOKENS = 100, 20
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class Briefing:
             return sum(weights[word] for part in (labels, held) for word in asked & part[name])
 
         nearest = sorted(filter(nearness, glossary), key=nearness, reverse=True)
-        return [Block("terms", Keep.GUIDANCE, [f"{n}: {glossary[n]}" for n in nearest], 100)]
+        return [Block("terms", Keep.GUIDANCE, [f"{n}: {glossary[n]}" for n in nearest], 50)]
 
     def question(self) -> list[Block]:
         today = self.conversation.today

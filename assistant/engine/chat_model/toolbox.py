@@ -33,6 +33,8 @@ ASK = "ask"
 TASK = "task"
 SQL = "sql"
 _APART = (QUERY, DOCUMENTS, SAY, ASK, SQL)
+# The tasks' other arguments are rare, and take far fewer tokens as parts of one string.
+_OPTIONS, _TYPED = "options", ("filters", "period", "by", "quantity", "text", "lines")
 
 
 class Toolbox:
@@ -69,7 +71,8 @@ class Toolbox:
         if name in self._own:
             return Request(tool=OWN_TOOL, text=name, arguments=given)
         if name == TASK:
-            name, given = str(given.get("name")), {k: v for k, v in given.items() if k != "name"}
+            given = dict(given)
+            name, given = str(given.pop("name", None)), _read(given.pop(_OPTIONS, None)) | given
         if name == ASK:
             return Request(tool=ASK, text=str(given.get("about", "")))
         if name not in self._tools:
@@ -81,18 +84,36 @@ class Toolbox:
         if isinstance(step, Request) and step.tool == OWN_TOOL:
             return {"name": step.text, "args": step.arguments} if step.text in self._own else None
         if step.tool in self.tasks:
-            return {"name": TASK, "args": {"name": step.tool, **arguments_of(step)}}
+            given = arguments_of(step)
+            options = ";".join(f"{k}={given.pop(k)}" for k in [*given] if k not in _TYPED)
+            given |= {_OPTIONS: options} if options else {}
+            return {"name": TASK, "args": {"name": step.tool, **given}}
         return {"name": step.tool, "args": arguments_of(step)} if self.declares(step.tool) else None
 
     def _task_schema(self) -> Json:
-        properties: Json = {"name": {"type": "string", "enum": [*self.tasks]}}
+        properties: Json = {"name": {"type": "string", "description": " ".join(self.tasks)}}
         own = {"lines", *(each.name for tool in self._domain.tools for each in tool.parameters)}
         for name in self.tasks:
             for part, schema in _parameters(self._tools[name])[0].items():
                 kept = {k: v for k, v in schema.items() if k != "description" or part in own}
                 properties.setdefault(part, kept)
+        options = [
+            _option(name, properties.pop(name)) for name in [*properties][1:] if name not in _TYPED
+        ]
+        properties[_OPTIONS] = {"type": "string", "description": f"a=1;b=2, of {' '.join(options)}"}
         about = "Advice, a change to propose, or memory. Arguments are as in query"
         return _function(TASK, about, properties, ["name"])
+
+
+def _read(options: object) -> Json:
+    """A name on its own, such as "adds", is set to yes."""
+    parts = (each.partition("=") for each in str(options or "").split(";") if each.strip())
+    return {name.strip(): value.strip() if equals else "yes" for name, equals, value in parts}
+
+
+def _option(name: str, schema: Json) -> str:
+    about = filter(None, ["|".join(schema.get("enum", ())), schema.get("description")])
+    return f"{name}({'. '.join(about)})".removesuffix("()")
 
 
 def _parameters(tool: type[Arguments]) -> tuple[Json, list[str]]:

@@ -11,6 +11,7 @@ from sqlalchemy import (
     Double,
     FromClause,
     Select,
+    Table,
     and_,
     case,
     func,
@@ -228,7 +229,18 @@ class Scan:
 
     def _start(self, statement: _Select) -> Sequence[Any] | None:
         """The first groups of a long list. None where they would not give the same reply."""
-        groups, width = statement.cte("grouped"), len(self.by)
+        fact, width = self.fact, len(self.by)
+        groups: FromClause
+        own = {fact.dimensions.get(name) for name in self.by}
+        if isinstance(fact.rows, Table) and own == set(fact.rows.primary_key):
+            # Each row is a group, so they can be counted without being grouped.
+            counted = [
+                *statement.selected_columns[:width],
+                null() if fact.as_of is None else fact.as_of,
+            ]
+            groups = statement.with_only_columns(*counted).group_by(None).subquery()
+        else:
+            statement = select(groups := statement.cte("grouped"))
         keys, as_of = list(groups.c)[:width], list(groups.c)[width]
         # No value is a group too.
         distinct = (
@@ -236,8 +248,8 @@ class Scan:
             for key in keys
         )
         sizes = select(func.count(), func.min(as_of), *distinct).subquery()
-        order = (by_code_point(key).nulls_first() for key in keys)
-        first = select(groups).order_by(*order).limit(MOST_ROWS_READ).subquery()
+        order = (by_code_point(key).nulls_first() for key in statement.selected_columns[:width])
+        first = statement.order_by(*order).limit(MOST_ROWS_READ).subquery()
         found = self.context.connection.execute(
             select(first, sizes).join_from(first, sizes, true())
         )

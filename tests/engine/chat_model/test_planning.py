@@ -200,12 +200,17 @@ def test_a_query_with_no_figure_lists_the_names(chat):
 def test_a_tool_s_own_parameters_are_offered_and_checked():
     toolbox = Toolbox(RETAIL, {})
     [task] = (each["function"] for each in toolbox.schemas if each["function"]["name"] == "task")
-    offered = task["parameters"]["properties"]
-    assert "percent" in offered["demand_change"]["description"]
-    assert "shrinkage" in offered["reason"]["enum"]
-    call = {"name": "task", "args": {"name": "reorder", "demand_change": -10, "budget": 500}}
-    step = toolbox.step(call)
-    assert (step.arguments, toolbox.call(step)) == ({"demand_change": -10, "budget": 500}, call)
-    for wrong in ({"name": "forecast", "budget": 500}, {"name": "adjust_stock", "reason": "luck"}):
+    offered = task["parameters"]["properties"]["options"]["description"]
+    assert "demand_change(What if: percent" in offered and "|shrinkage|" in offered
+    given = {"name": "reorder", "options": "demand_change=-10; budget = 500;"}
+    step = toolbox.step({"name": "task", "args": given})
+    assert step.arguments == {"demand_change": -10, "budget": 500}
+    again = toolbox.call(step)
+    assert again["args"].keys() == given.keys() and toolbox.step(again) == step
+    for name, wrong in (
+        ("forecast", "budget=500"),
+        ("adjust_stock", "reason=luck"),
+        ("reorder", "budget"),
+    ):
         with pytest.raises(InvalidPlan):
-            toolbox.step({"name": "task", "args": wrong})
+            toolbox.step({"name": "task", "args": {"name": name, "options": wrong}})
