@@ -47,8 +47,8 @@ class Briefing:
         )
         return [
             Block("summary", Keep.RETRIEVED, summary.text.splitlines(), 100),
-            Block("summary", Keep.RETRIEVED, [*things], 70),
-            Block("summary", Keep.GUIDANCE, since, 50, newest_last=True),
+            Block("summary", Keep.RETRIEVED, [*things], 60),
+            Block("summary", Keep.GUIDANCE, since, 35, newest_last=True),
         ]
 
     def focus(self) -> list[Block]:

@@ -26,7 +26,7 @@ _MOST_PASSAGES = 3
 _LEAST_CHANCE = 0.02
 _MOST_CHARS = 1200
 # What a planning prompt has room for.
-SUMMARY_TOKENS = 90
+SUMMARY_TOKENS = 65
 # The whole draft, when the passages do not answer the question. prompts.toml asks for it.
 _NOT_COVERED = "NOT_COVERED"
 
