@@ -48,7 +48,7 @@ class Briefing:
         return [
             Block("summary", Keep.RETRIEVED, summary.text.splitlines(), 100),
             Block("summary", Keep.RETRIEVED, [*things], 60),
-            Block("summary", Keep.GUIDANCE, since, 35, newest_last=True),
+            Block("summary", Keep.GUIDANCE, since, 30, newest_last=True),
         ]
 
     def focus(self) -> list[Block]:

@@ -34,7 +34,7 @@ from assistant.engine.domain.notation import (
 )
 from assistant.engine.domain.tools import Tool
 from assistant.engine.domain.validation import shape_of
-from assistant.engine.queries.declarations import TIME_GRAINS
+from assistant.engine.queries.declarations import CALENDAR_GRAINS
 
 # Fixed replies that tell of a proposal, which only code knows about.
 CODE_ONLY = ("dropped", "nothing_pending")
@@ -97,7 +97,7 @@ class QueryArguments(Arguments):
     figures: list[str] = Field(default=[], description=_FIGURES)
     filters: list[str] = []
     period: str = Field(default="", description="YYYY-MM-DD..YYYY-MM-DD, or all")
-    by: list[str] = Field(default=[], description=f"Dimensions, or {' '.join(TIME_GRAINS)}")
+    by: list[str] = Field(default=[], description=f"Dimensions, or {' '.join(CALENDAR_GRAINS)}")
     where: list[str] = Field(default=[], description=_WHERE)
     order: Literal["most", "least"] | None = None
     rank: str = Field(default="", description="What to order by, if not the first figure")

@@ -88,7 +88,7 @@ def test_only_the_user_confirms_and_no_model_is_asked(open_chat):
     assert chat.say(MOVE, MOVING).status == "confirm"
     done = chat.say("yes")
     assert (done.status, done.usage.model_calls) == ("answered", 0)
-    assert chat.say("yes").text.startswith("Nothing is waiting")
+    assert "already made" in chat.say("yes").text
 
 
 def test_code_asks_for_what_a_tool_still_needs(chat):
