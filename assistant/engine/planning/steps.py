@@ -119,6 +119,8 @@ class Builder:
         needs_one = tool in domain.tool and domain.tool[tool].needs
         for span in (s for s, role in reading.spans if s.kind == "thing" and role != "old"):
             several = span.keys[1:] and (needs_one or not _takes_all(span, step, reading, domain))
+            if _is_in_an_unknown_name(span, reading.clause):
+                span = span.but(match="near")
             if span.match == "near" or several:
                 raise questions.Ambiguous(span, span.match != "near" and not needs_one)
         return questions.completed(step, naming).question or step
@@ -141,7 +143,11 @@ class Builder:
                 old = first_asked_about(span, conversation) if reading.ask == SAME else None
                 focus = Focus(request=old)
             spans.append((span, role))
-        return replace(reading, spans=tuple(spans), labels=labels), focus
+        words, listed = reading.words, [name for name, keys in focus.keys.items() if keys[1:]][:1]
+        if listed and clause.has("cue.among") and not focus.missed:
+            # "Which one" is one of the rows just listed, if no noun says otherwise.
+            words = tuple((r, listed[0] if (r, at) == ("by", -1) else n, at) for r, n, at in words)
+        return replace(reading, spans=tuple(spans), labels=labels, words=words), focus
 
     def _bare_name(self, reading: Reading) -> Reading:
         """With nothing to follow, a name alone asks for the first measure, or for its record."""
@@ -166,6 +172,13 @@ def _only_widens(span: Span, reading: Reading) -> bool:
     joined = clause.follows("link.list", span.start) and span in reading.having("thing", NONE)
     replaced = whole and clause.follows("link.instead", span.start)
     return alone and (replaced or (listed and joined) or ((listed or whole) and added))
+
+
+def _is_in_an_unknown_name(span: Span, clause: Clause) -> bool:
+    """ "Silver spoons" are not from the supplier Silver Line, if spoons are unheard of."""
+    after = [word for word in clause.unknown if word.start == span.end]
+    alone = span.match == "part" and span.end - span.start == 1
+    return alone and bool(after) and not clause.tokens[span.end].is_chinese
 
 
 def _check_lists(reading: Reading) -> None:

@@ -179,6 +179,9 @@ def ranked(query: Query, parts: Parts) -> Query:
         )
         need(span.value and span.value > 0 and span.value % 1 == 0)
         size = int(span.value or 1)
+        # After a top three, "the bottom three" are not those again.
+        same = any(1 < len(k) <= size and query.include.get(n) == k for n, k in parts.rows.items())
+        need(not same or reading.clause.has("pronoun"))
     skip = int(places[0].value or 2) - 1 if places else 0
     need(skip >= 0)
     within = within or (old.within if old else ())

@@ -53,6 +53,10 @@ def tested(query: Query, parts: Parts) -> Query:
             if left := next(means, None):  # "Categories whose average price is above the average".
                 figure, right = left, with_filters(right, ignoring=query.by)
             new.append((at, Compare(left=figure, op=">" if role == "above" else "<", right=right)))
+    need(
+        set(reading.names("above")).isdisjoint(reading.names("below"))
+        or reading.having("thing", "than")
+    )
     need(not reading.having("thing", "than") or reading.names("above", "below"))
     for span in reading.having("thing", "own"):
         need(new)
