@@ -98,9 +98,11 @@ class Clause:
         cuts = marks | {at for at in links if not self.tokens[at].is_chinese}
         # "Sales, margin and cost by month" is one list of figures.
         figures = [w for w in self.words if self.scanner.kinds[w.meanings[0]] == "figure"]
+        alike: list[Sequence[Word | Keyword]] = [figures, self.operators]
         listed = {
             at
-            for one, other in (*pairwise(figures), *pairwise(self.operators))
+            for each in alike
+            for one, other in pairwise(each)
             if other.start - one.end == 1 and self.tokens[one.end].text in (",", "and")
             for at in (one.end, other.start)
         }
