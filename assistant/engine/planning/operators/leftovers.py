@@ -46,8 +46,16 @@ def check_leftovers(query: Query, parts: Parts) -> None:
         need(all(name in domain.measure and parts.combined(name) != "mean" for name in named[:1]))
 
     means = [k for k in clause.operators if k.tag == "operator.mean"]
-    if means[1:] and parts.reading.names("above", "below") and kinds <= {"field", "aggregate"}:
+    if means[1:] and parts.reading.names("above", "below") and "measure" not in kinds:
         need(not any(isinstance(side, FieldOf) for side in sides))  # One average against another.
+
+    # A field of an order is asked for by a word for the one or the other.
+    for field in (each for each in query.figures[:1] if isinstance(each, FieldOf)):
+        meant = {meaning for word in clause.words for meaning in word.meanings} | {*query.include}
+        implied = field.record in domain.dated_things and meant.isdisjoint(
+            (field.record, field.name)
+        )
+        need(not implied or query.include or parts.reading.follows)
 
     # Nor is a difference one of the figures that it lies between.
     meanings = {meaning for word in clause.words for meaning in word.meanings}

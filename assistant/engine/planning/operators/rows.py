@@ -182,6 +182,11 @@ def ranked(query: Query, parts: Parts) -> Query:
         # After a top three, "the bottom three" are not those again.
         same = any(1 < len(k) <= size and query.include.get(n) == k for n, k in parts.rows.items())
         need(not same or reading.clause.has("pronoun"))
+    # "List those with the highest price" does not sort them all.
+    listing = {k.start for k in reading.clause.keywords if k.tag == "wants.rows"}
+    sorts = [k.start in listing for k in reading.clause.keywords if k.group == "sort"]
+    ends = [k for k in reading.clause.operators if k.group == "rank" and k.end - k.start == 1]
+    need(size or places or old or not (many and sorts and all(sorts) and len(ends) == 1))
     skip = int(places[0].value or 2) - 1 if places else 0
     need(skip >= 0)
     within = within or (old.within if old else ())
