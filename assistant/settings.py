@@ -26,7 +26,7 @@ class Settings(BaseModel):
     cache: Path = Field(default_factory=lambda: user_cache_path(_APP))
     domain: str = "retail"
     today: date | None = Field(default=None, ge=date(1900, 1, 1), lt=date(2200, 1, 1))
-    currency: str = Field(default="", max_length=8, pattern=r"^[^\s\d{}\[\]]*$")
+    currency: str | None = Field(default=None, max_length=8, pattern=r"^[^\s\d{}\[\]]*$")
     timeout: float = Field(default=60, gt=0)
     max_errors: int = Field(default=3, ge=1, le=10)
     retry_seconds: float = Field(default=0.2, ge=0)

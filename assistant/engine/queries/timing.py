@@ -209,13 +209,14 @@ class Timing:
 
     def _part_groups(self, period: Period) -> str:
         """A month that the period cuts short would otherwise look like a bad month."""
-        cut = dict.fromkeys(
-            bucket(day, grain)
+        cut = {
+            bucket(day, grain): grain
             for grain in (*self.shown, *self.aggregated)
             if grain in _TREND_DAYS and grain != "weekday"
             for day in (period.start, period.end)
             if (whole := containing(day, grain)).start < period.start or whole.end > period.end
-        )
+        }
         self.part_groups.update(cut)
-        names = self.context.words.both(cut)
-        return self.context.say("gap.part_groups", names=names, n=len(cut)) if cut else ""
+        words = self.context.words
+        names = (words.say("gap.part", unit=words.label(cut[key]), name=key) for key in cut)
+        return words.say("gap.part_groups", names=words.both(names)) if cut else ""

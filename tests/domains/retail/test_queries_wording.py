@@ -303,7 +303,7 @@ def test_a_month_that_is_cut_short_is_pointed_out(store):
     period = Period(start=TODAY.replace(month=1, day=1), end=TODAY)
     result = store.ask("units", by="month", location="A", order="least", period=period)
     assert result.text.startswith("2031-03 is lowest: 33 units sold")
-    assert result.text.endswith("2031-03 is covered only in part.")
+    assert result.text.endswith("only part of the month of 2031-03.")
 
 
 def test_stock_has_no_history(store):
