@@ -144,7 +144,7 @@ class Wording:
 
 
 def plural(noun: str) -> str:
-    if not noun.isascii() or re.search(r"(staff|equipment|[^sui]s)$", noun):
+    if not noun.isascii() or re.search(r"(staff|equipment|[^sui]s| by| to)$", noun):
         return noun
     noun = re.sub("(?<=[^aeiou])y$", "ie", noun)
     return noun + ("es" if re.search("(s|x|ch|sh)$", noun) else "s")

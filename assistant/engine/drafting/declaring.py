@@ -111,7 +111,12 @@ class Declarations:
             own = self._part("group", table, column, table.own(column)).name
             self._dimension[column] = own
             via = [f'via="{name}"'] * table.is_dimension
-            self.dimensions.append(["Dimension", quoted(own), self.sql(table, column), *via])
+            value = self.sql(table, column)
+            done = any(
+                each[0] == "已" and each[2:] for each in set(column.values)
+            )  # 已取消 is 取消 too.
+            also = [f'aliases=func.replace({value}, "已", "")'] * (done and column.type == "String")
+            self.dimensions.append(["Dimension", quoted(own), value, *also, *via])
         for column in table.having("link"):
             assert column.to
             parent, key = column.to
@@ -304,6 +309,9 @@ class Declarations:
             label = next(iter(verbs(event)), event)
             tests = {label: [f"lambda scope: scope.has_come({value})", f"dated_by={value}"]}
             tests[opposite(label)] = [f"lambda _: {value}.is_(None)"]
+        elif column.use == "link" and len(column.values) < table.source.rows:
+            label = without(without(column.phrase, "id"), "preposition")
+            tests = {opposite(next(iter(verbs(label)), "")): [f"lambda _: {value}.is_(None)"]}
         else:
             return
         for each in filter(None, tests):

@@ -19,7 +19,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:.*)?")
 _YES_NO = ((1, 0), ("Y", "N"), ("y", "n"), ("yes", "no"), ("Yes", "No"), ("是", "否"), ("t", "f"))
 _YES_NO += (("true", "false"), ("True", "False"), ("TRUE", "FALSE"), ("YES", "NO"))  # type: ignore[assignment]
 _UNIX_TIMES = range(10**9 // 2, 3 * 10**9)
-_MOST_GROUPS, _LONGEST_NAME, _FEW_ROWS = 200, 40, 30
+_MOST_GROUPS, _LONGEST_NAME, _FEW_ROWS, _MANY_THINGS = 200, 40, 30, 400
 
 
 @dataclass(eq=False)
@@ -75,7 +75,15 @@ class Table:
 
 def guess(sources: list[Sampled], left_out: dict[str, str]) -> list[Table]:
     """The tables that can be asked about, with the one that most others point to first."""
-    tables = [_keyed(each, left_out) for each in sources]
+    phrases = [phrase_of(each.name).partition(" ") for each in sources]
+    # A framework puts its application's name in front of each table's.
+    prefixed = len(phrases) > 2 and all(
+        rest and first == phrases[0][0] for first, _, rest in phrases
+    )
+    tables = [
+        _keyed(source, words[2] if prefixed else "".join(words), left_out)
+        for source, words in zip(sources, phrases, strict=True)
+    ]
     by_source = {each.source.name.lower(): each for each in tables}
     by_phrase = {each.phrase: each for each in tables}
     for table in tables:
@@ -85,19 +93,23 @@ def guess(sources: list[Sampled], left_out: dict[str, str]) -> list[Table]:
             column.use = _use(column, table)
         _label(table)
         for column in table.having("sum") if table.is_named else ():
-            column.use = "level" if has(column.phrase, "trait") else "sum"
+            column.use = (
+                "level"
+                if has(column.phrase, "trait") and not has(column.phrase, "recurring")
+                else "sum"
+            )
         table.date = _main_date(table)
     return sorted(tables, key=lambda each: (not each.is_named, -each.referred, -each.source.rows))
 
 
-def _keyed(source: Sampled, left_out: dict[str, str]) -> Table:
+def _keyed(source: Sampled, phrase: str, left_out: dict[str, str]) -> Table:
     columns = []
     for name in source.types:
         if kind := _type(source.types[name], source.values[name]):
             columns.append(Column(name, phrase_of(name), kind, source.values[name]))
         else:
             left_out[f"{source.name}.{name}"] = "holds values of several types"
-    table = Table(source, singular(without(phrase_of(source.name), "suffix") or "row"), columns)
+    table = Table(source, singular(without(phrase, "suffix") or "row"), columns)
     table.key = [each for each in columns if each.source in source.key]
     if len(table.key) < len(source.key):
         table.key = []
@@ -217,7 +229,9 @@ def _label(table: Table) -> None:
     """A name; or a first and a last name; or else a code, for things that others point to."""
     if len(table.key) != 1 or table.key[0].use == "link":
         return
-    key, dated = table.key[0], any(not has(each.phrase, "life") for each in table.having("date"))
+    # Many dated rows are events, whatever the date is called.
+    key, many = table.key[0], table.source.rows > _MANY_THINGS or ends(table.phrase, "event")
+    dated = any(many or not has(each.phrase, "life") for each in table.having("date"))
     texts = [each for each in table.having("text", "group", "code") if each.type == "String"]
     varied = [each for each in texts if 2 * len(set(each.values)) >= len(each.values)]
     lasting = table.referred or not (dated or table.having("link"))

@@ -119,6 +119,8 @@ def _guessed(part: Part) -> Iterator[str]:
     elif column and column.use == "date":
         deeds = _deeds(table, column)
         yield from deeds
+        if part.kind == "condition":
+            yield from (each[:-2] + "ing" for each in deeds[:1] if each.endswith("ed"))
         if part.kind == "field" and (column is table.date or has(column.phrase, "joining")):
             yield from clues("latest")
         for deed in deeds[:2] if part.kind == "field" else ():

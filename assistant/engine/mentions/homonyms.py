@@ -84,6 +84,7 @@ class Homonyms:
             # "Issued" is a date in "when was it issued". Elsewhere it is a condition, or idle.
             unfit |= {"<condition>", "<figure>"} if "settles.when" in said else {"<text>"}
             unfit |= {"<figure>"} if "settles.counting" in said else set()
+            unfit |= {"<noun>"} if self._domain.record.keys().isdisjoint(word.meanings) else set()
         if {"<noun>", "<figure>"} <= kinds:  # "How many payments", but "payments by month".
             listed = any(k.tag == "settles.listing" and k.end == word.start for k in keywords)
             beside = any(all(generic.get(name) == "<figure>" for name in each) for each in others)

@@ -202,6 +202,23 @@ def test_a_column_that_repeats_is_never_joined_to(tmp_path):
     assert "outerjoin" not in written(domain)
 
 
+def test_an_applications_prefix_a_numbered_event_and_an_empty_link_are_understood(tmp_path):
+    script = """
+    CREATE TABLE app_kennel (id INTEGER PRIMARY KEY, name TEXT);
+    CREATE TABLE app_walker (id INTEGER PRIMARY KEY, name TEXT);
+    CREATE TABLE app_stay (id INTEGER PRIMARY KEY, stay_no TEXT, start_date DATE, fee_cents INTEGER,
+      stage TEXT, assigned_to_id INTEGER REFERENCES app_walker);
+    CREATE TABLE app_meal (id INTEGER PRIMARY KEY, stay_id INTEGER);
+    INSERT INTO app_walker VALUES (1, 'Una');
+    INSERT INTO app_stay VALUES (1, 'S-101', '2025-06-17', 1250, '已取消', 1),
+      (2, 'S-102', '2025-05-01', 900, '已结束', NULL), (3, 'S-103', '2025-05-02', 0, '已结束', 1)
+    """
+    questions = "Total fee in June", "How many stays are unassigned?", "有多少stay取消了"
+    fee, unassigned, cancelled = replies(drafted(tmp_path, script)[1], *questions)
+    assert fee.startswith("Fee 12.50") and unassigned.startswith("1 stay unassigned")
+    assert cancelled.startswith("1 个") and "S-101" in cancelled
+
+
 def test_views_are_drafted_where_there_is_nothing_else(tmp_path):
     script = "CREATE VIEW hives AS SELECT 'oak' AS kind, 3 AS weight UNION ALL SELECT 'oak', 4"
     assert "7" in replies(drafted(tmp_path, script)[1], "Total weight of oak hives")[0]

@@ -1,5 +1,7 @@
 """Rejects a query that passes over a word which is never idle, whatever the scorer makes of it."""
 
+from itertools import pairwise
+
 from assistant.engine.core.algebra import (
     AnyOf,
     Compare,
@@ -11,7 +13,6 @@ from assistant.engine.core.algebra import (
     Test,
 )
 from assistant.engine.planning.operators.parts import Parts, need
-from assistant.engine.queries.declarations import TIME_GRAINS
 from assistant.engine.queries.outline import inside, rows_of, type_of
 
 
@@ -103,9 +104,16 @@ def _check_untaught(query: Query, parts: Parts, figures: list[Figure], tests: li
     need(kinds - {"count"} or not clause.has("settles.amount"))  # "How much" is never a count.
     if query.figures and not query.by and clause.has("settles.counting"):
         need(type_of(query.figures[0], domain).kind != "money")  # Nor is "how many" an amount.
+    # "Stock value" is neither the stock nor some other value.
+    for one, other in pairwise(clause.words):
+        joined = one.end == other.start and one.tag == other.tag == "<figure>"
+        need(not joined or {*one.meanings} & {*other.meanings})
+    if clause.has("always.likely") and kinds == {"field"}:  # "In all" asks for no list of values.
+        need(query.rank or tests)
     # "Monthly fuel spend" has no row for each purchase of fuel.
     events = (r for r in domain.records if r.fact.date is not None and r.key in query.by)
-    need(not (query.figures and set(query.by) & set(TIME_GRAINS) and any(events)))
+    need(query.rank or not (query.figures and query.by[1:] and any(events)))
+    need(not query.rank or parts.label("size") != "all" or clause.has("sort") or query.rank.n)
     held = {test.name for test in tests if isinstance(test, Holds)}
     need(all(held & {*word.meanings} for word in clause.words if word.tag == "<condition>"))
     own = domain.record.get(reading.ask)
