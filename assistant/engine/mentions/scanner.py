@@ -110,9 +110,15 @@ class Scanner:
         found = self.lexicon.keywords(tokens, positions(spans))
         if not self.generic:
             return found
-        # A number in front of "customers" or "minutes" matters where the data has them.
-        declared = {each.start for each in found if each.name in self.generic}
-        return [each for each in found if each.tag != "unit.idle" or each.start not in declared]
+        # Where the data has drivers, the word asks for no cause, and "5 customers" is no aside.
+        declared = {
+            (each.start, each.end)
+            for each in found
+            if each.name in self.generic and each.group in ("noun", "term")
+        }
+        other = (each for each in found if each.tag == "unit.idle" or each.group == "operator")
+        hidden = [each for each in other if (each.start, each.end) in declared]
+        return [each for each in found if each not in hidden]
 
     def items(
         self, tokens: Sequence[Token], spans: Sequence[Span], keywords: Sequence[Keyword] = ()
