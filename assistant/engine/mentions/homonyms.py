@@ -84,6 +84,13 @@ class Homonyms:
             # "Issued" is a date in "when was it issued". Elsewhere it is a condition, or idle.
             unfit |= {"<condition>", "<figure>"} if "settles.when" in said else {"<text>"}
             unfit |= {"<figure>"} if "settles.counting" in said else set()
+            # In "policies started", the word is not about the day that an employee started.
+            named = {each[0] for each in others}
+            if "link.verb" in own and not any(
+                generic.get(e) == "<condition>" and self.record_of(e) in named
+                for e in word.meanings
+            ):
+                unfit.add("<condition>")
             unfit |= {"<noun>"} if self._domain.record.keys().isdisjoint(word.meanings) else set()
         if {"<noun>", "<figure>"} <= kinds:  # "How many payments", but "payments by month".
             listed = any(k.tag == "settles.listing" and k.end == word.start for k in keywords)

@@ -68,6 +68,8 @@ def asks_named(chances: Mapping[str, float], clause: Clause, domain: Domain) -> 
     """Gives each kind's probability to each word of that kind. Which word leads is judged later."""
     asks = {ask: chance for ask, chance in chances.items() if ask[0] != "<"}
     scanner, words = clause.scanner, list(clause.words)
+    if any(word.tag == "<figure>" for word in words):  # Then it is no mere greeting.
+        asks |= dict.fromkeys(("say.greeting", "say.thanks"), 0.0)
     named = {span.dimension for span in clause.spans}
     leading = (
         w for w in clause.words if w.tag in ("<noun>", "<figure>") and w.meanings[0] not in named

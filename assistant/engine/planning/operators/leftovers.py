@@ -13,6 +13,7 @@ from assistant.engine.core.algebra import (
     Test,
 )
 from assistant.engine.planning.operators.parts import Parts, need
+from assistant.engine.queries.declarations import TIME_GRAINS
 from assistant.engine.queries.outline import inside, rows_of, type_of
 
 
@@ -114,6 +115,12 @@ def _check_untaught(query: Query, parts: Parts, figures: list[Figure], tests: li
     events = (r for r in domain.records if r.fact.date is not None and r.key in query.by)
     need(query.rank or not (query.figures and query.by[1:] and any(events)))
     need(not query.rank or parts.label("size") != "all" or clause.has("sort") or query.rank.n)
+    # "By month" and "by engine type" are never passed over.
+    placed = {*query.by, *query.include, *query.exclude, *(name for _, name, _ in reading.words)}
+    for word in (each for each in clause.words if each.meanings[0] != reading.ask):
+        grain = word.meanings[0] in TIME_GRAINS and clause.follows("cue.group", word.start)
+        value = clause.family(word.meanings[0]) not in (None, word.meanings[0])
+        need(not (grain or value) or reading.follows or placed & {*word.meanings})
     held = {test.name for test in tests if isinstance(test, Holds)}
     need(all(held & {*word.meanings} for word in clause.words if word.tag == "<condition>"))
     own = domain.record.get(reading.ask)
