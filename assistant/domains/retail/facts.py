@@ -126,7 +126,8 @@ ADJUSTMENTS = Fact(
     {"product": adjustments.c.sku, "location": adjustments.c.location},
     adjustments.c.date,
     continuous=False,
-    sources=(adjustments,),
+    # They are recorded here and never imported, so having none is an answer.
+    sources=(products,),
 )
 ORDERS = Fact(
     "orders",

@@ -71,6 +71,8 @@ class Tool:
     apply: Callable[[dict[str, Any], ToolContext], Result] | None = None
     # The tool whose records this one changes, so that "make it 12" after a yes makes no second one.
     amends: str = ""
+    # What it answers in place of: a measure under an assumption, or a change that lacks quantities.
+    stands_for: tuple[str, ...] = ()
 
     @property
     def keeps_zero(self) -> bool:

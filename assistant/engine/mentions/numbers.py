@@ -37,6 +37,9 @@ def find_thresholds(
             and not unit
         ):
             continue
+        raised = any(k.tag == "level.raising" and k.end <= start for k in keywords)
+        if before and raised and tokens[before.start].text == "up":
+            continue
         if start < at or _ending(keywords, "before_money", start):
             unit = unit or "money"
         counted = _starting(keywords, "noun", after.end if after else at + 1)

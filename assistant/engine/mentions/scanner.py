@@ -67,10 +67,12 @@ class Scanner:
         """
         spans = list(certain)
         keywords = self.keywords(tokens, spans)
+        # "Push it back a week" compares nothing.
+        pushed = any(keyword.tag == "level.raising" for keyword in keywords)
         spans += [
             _span("compare", keyword, unit=keyword.name)
             for keyword in keywords
-            if keyword.group == "compare"
+            if keyword.group == "compare" and not (pushed and tokens[keyword.start].text == "back")
         ]
         spans += find_thresholds(tokens, keywords, positions(spans))
         spans += self._periods.find(tokens, positions(spans), today)

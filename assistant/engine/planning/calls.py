@@ -12,7 +12,7 @@ from assistant.engine.domain.tools import Tool
 from assistant.engine.domain.validation import Shape, shape_of, validate
 from assistant.engine.memory.tiers import Focus
 from assistant.engine.mentions.spans import Span
-from assistant.engine.planning.choices import fits_amount, with_choices
+from assistant.engine.planning.choices import fits_amount, is_lacking, with_choices
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.dating import Days, dates_of
 from assistant.engine.planning.items import direction
@@ -159,7 +159,7 @@ def _with_quantity(request: Request, reading: Reading, tool: Tool) -> Request:
         unit = span.unit if span.unit in reading.clause.scanner.lexicon.own_units else None
         request = request.but(quantity=span.value, unit=unit)
         if "adds" in tool.takes:
-            sign = direction(span, reading.clause)
+            sign = direction(span, reading.clause) if tool.amends else -is_lacking(span, reading.clause)
             request = request.but(quantity=(sign or 1) * (span.value or 0), adds=bool(sign))
     return request
 

@@ -19,6 +19,10 @@ def with_choices(request: Request, tool: Tool, clause: Clause) -> Request:
     arguments = dict(request.arguments)
     for parameter in tool.parameters:
         if said := _said(parameter, clause):
+            # A supplier's name says as much as the word "supplier".
+            lexicon, kinds = clause.scanner.lexicon, {s.dimension for s in clause.of_kind("thing")}
+            lists = lexicon.meanings(parameter.name)
+            said += [[lists[kind].split("+")] for kind in kinds if kind and kind in lists]
             arguments.pop(parameter.name, None)
             able = set(parameter.choices).intersection(*(set().union(*each) for each in said))
             votes: Counter[str] = Counter()
@@ -36,6 +40,15 @@ def gives_choice(last: Step, clause: Clause, domain: Domain) -> bool:
         return False
     tool = domain.tool.get(last.tool)
     return bool(tool and tool.amount and choice_words(tool, clause))
+
+
+def as_count(last: Step | None, clause: Clause, domain: Domain) -> Request | None:
+    """The change that lacked its reason, once "it is a count" says that it was none."""
+    tools = {tool.amount: tool.name for tool in domain.tools}
+    if not isinstance(last, Request) or last.tool != tools.get("change") or last.arguments:
+        return None
+    said = clause.has("level.counted") and not (clause.spans or clause.has("question", "negation"))
+    return last.but(tool=tools["count"]) if said and "count" in tools else None
 
 
 def without_false_names(clause: Clause, domain: Domain) -> Clause:
@@ -82,15 +95,7 @@ def fits_amount(tool: Tool, quantity: float | None, clause: Clause, domain: Doma
         return False
     if tool.amount in ("count", "change") and clause.has("level.setting"):
         return False
-    if tool.amount == "change":
-        return not (levels or several)
-    if tool.amount == "price":
-        per_pack = clause.has(*(f"unit.{name}" for name in clause.scanner.lexicon.own_units))
-        if per_pack or (several and levels != {quantity}):
-            return False
-    if levels:
-        return quantity in levels or not several
-    reasons = (
+    reasons = any(
         names[0] in parameter.choices
         for each in domain.tools
         if each.amount == "change"
@@ -98,9 +103,28 @@ def fits_amount(tool: Tool, quantity: float | None, clause: Clause, domain: Doma
         for phrase in _said(parameter, clause)
         for names in phrase
     )
+    if tool.amount == "change":
+        return not (levels or several or (clause.has("level.counted") and not (reasons or clause.has("level.change", "level.either"))))
+    if tool.amount == "price":
+        per_pack = clause.has(*(f"unit.{name}" for name in clause.scanner.lexicon.own_units))
+        if per_pack or (several and levels != {quantity}):
+            return False
+    if levels:
+        return quantity in levels or not several
     either = clause.has("level.either") and not clause.has("level.setting", "level.counted")
     signed = any((s.value or 0) < 0 or clause.tokens[s.start - 1].text == "+" for s in numbers)
-    return not (numbers and (clause.has("level.change") or any(reasons) or either or signed))
+    return not (numbers and (clause.has("level.change") or reasons or either or signed))
+
+
+def is_lacking(number: Span, clause: Clause) -> bool:
+    """True of "6 short" and 少了6个, if that is the only number."""
+    words = [k for k in clause.keywords if k.tag == "level.lacking"]
+    after = (k.start for k in words if not clause.tokens[k.start].is_chinese)
+    stretch = stretch_around(clause.tokens, number.start)
+    beside = any(k.end == number.start for k in words) or any(
+        0 <= at - number.end <= 2 and at in stretch for at in after
+    )
+    return beside and clause.of_kind("number", "threshold") == [number]
 
 
 def _is_level(number: Span, clause: Clause) -> bool:

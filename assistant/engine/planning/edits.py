@@ -27,6 +27,10 @@ def edited(message: Clause, focus: Focus, naming: Naming, ask: Callable[[], str]
     tool = domain.tool.get(last.tool) if last else None
     if not (isinstance(last, Request) and tool and "lines" in tool.takes) or focus.missed:
         return None
+    if last.lines and len(numbers := message.of_kind("number")) == 2 and message.spans[-1] in numbers:
+        # In "the tea is 21, not 12" the old quantity says nothing.
+        old = (k for k in message.keywords if k.tag == "link.retract" and k.end == numbers[1].start)
+        message = next((message.part(0, k.start) for k in old), message)
     items = [
         Item(item.clause, row.start + item.start)
         for row in rows_of(message)
@@ -96,7 +100,8 @@ class _Editor:
         """After the yes, "make it 12" amends what was made, and never makes a second one."""
         whole, dimensions = Item(self.message, 0), self.naming.domain.dimension
         numbers: Keys = {n: tuple(keys) for n, keys in focus.keys.items() if dimensions[n].exact}
-        changing = self.message.has(*_CHANGING)
+        corrects = self.message.has("cue.correction") and not (whole.names or whole.others)
+        changing = corrects or self.message.has(*_CHANGING)
         known = {key for keys in focus.keys.values() for key in keys}
         elsewhere = any(known.isdisjoint(span.keys) for span in whole.others)
         if not numbers or not (changing or (amender and not anew and not elsewhere)):
@@ -166,7 +171,7 @@ class _Editor:
         old = slots[at] or self.last
         new = item.with_amount(old, item.amounts[0], self.tool)
         if sign and old.quantity is None:
-            new = new.but(adds="adds" in self.tool.takes)
+            new = new.but(adds=bool(self.tool.amends))
         elif sign and old.unit == new.unit:
             new = new.but(quantity=round((old.quantity or 0) + sign * (new.quantity or 0), 6))
         elif sign > 0:

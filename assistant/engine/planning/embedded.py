@@ -26,7 +26,7 @@ from assistant.engine.mentions.reader import Reader
 from assistant.engine.mentions.spans import Span, positions
 from assistant.engine.planning import questions, short_answers
 from assistant.engine.planning.candidates import Candidate, Ranker
-from assistant.engine.planning.choices import gives_choice, without_false_names
+from assistant.engine.planning.choices import as_count, gives_choice, without_false_names
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.confidence import Confidence
 from assistant.engine.planning.edits import edited
@@ -35,12 +35,14 @@ from assistant.engine.planning.planner import Conversation
 from assistant.engine.planning.readings import NONE, REMARK, SAME, Weights, is_about_data
 from assistant.engine.planning.references import earlier_question, with_sibling
 from assistant.engine.planning.steps import Builder
-from assistant.engine.planning.take_up import taken_up, verbs_in
+from assistant.engine.planning.take_up import advice_for, taken_up, verbs_in
 from assistant.engine.planning.what_if import what_if
 
 # A reading is answered, or offered, from this probability of being right. docs/planner.md says how
 # the two were chosen.
 ANSWER, OFFER = 0.7, 0.1
+# A change with no rival is previewed sooner, since the preview itself asks whether it was meant.
+_PREVIEW = 0.45
 _MOST_OFFERED, _MOST_CUTS, _MOST_PLACES = 3, 3, 12
 _UNSURE = Request(tool=SAY, text="unsure")
 _SMALL_TALK = ("say.greeting", "say.help", "say.thanks")
@@ -65,7 +67,8 @@ class EmbeddedPlanner:
         message = without_false_names(message, self.domain)
         if focus.question and (plan := planning.answering(focus.question, message)):
             return plan
-        if advised := taken_up(focus.suggestion, message):
+        advised = taken_up(focus.suggestion, message)
+        if advised := advised or advice_for(focus, message, self.domain):
             return questions.completed(advised, naming)
         agrees = self.reader.agrees(message.text)
         if agrees is False and focus.made and message.has("noun", "pronoun", "edit.undo"):
@@ -102,6 +105,8 @@ class _Planning:
             if not message.spans:
                 return questions.completed(earlier, self.naming)
             focus, ask = Focus(request=earlier), SAME
+        if count := as_count(focus.request, message, self.planner.domain):
+            return questions.completed(count, self.naming)
         if focus.request and gives_choice(focus.request, message, self.planner.domain):
             ask = focus.request.tool
         if plan := self._what_if(message, focus, ask):
@@ -269,7 +274,8 @@ class _Planning:
         if not ranking[0] or (not ranking[1:] and not is_about_data(ranking[0][0].reading.ask)):
             return 0, []
         tool = self.planner.domain.tool.get(ranking[0][0].reading.ask)
-        if tool and tool.amount and any(s.match != "part" for s in remark.of_kind("number")):
+        numbered = any(span.match != "part" for span in remark.of_kind("number"))
+        if tool and numbered and (tool.amount or "adds" in tool.takes):
             return 0, []  # "And the cost to 3" is no remark.
         story = [DOCUMENTS, "say.no_data"] * (not remark.has("question", "term", "unrecorded"))
         idle = (REMARK, "say.off_topic", *_SMALL_TALK, *story)
@@ -312,6 +318,9 @@ class _Planning:
         steps = [each for each in likely if not isinstance(each, Question)]
         if not steps:
             return Plan(steps=(_UNSURE,), missed=True)
+        tool = self.planner.domain.tool.get(best.reading.ask)
+        if tool and tool.writes and chance >= _PREVIEW and steps == [best.outcome]:
+            return Plan(steps=(best.outcome,))
         return Plan(
             question=questions.about_readings(steps[:_MOST_OFFERED], self.naming), missed=True
         )

@@ -115,7 +115,7 @@ class Listing:
         if not item.names:
             main = self.message.main
             line = line.but(include={main: call.include.get(main, ())} | line.include)
-        if "adds" not in tool.takes:
+        if not tool.amends:
             return line
         # "Add 5 tea and 6 soda" has one verb for both.
         inherited = (-1 if (call.quantity or 0) < 0 else 1) * call.adds

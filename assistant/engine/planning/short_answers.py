@@ -1,6 +1,7 @@
 """Reads the short answer to a question: an option, a name, "the 1 litre", "the second", "both"."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from assistant.engine.core.plan import Question
 from assistant.engine.mentions.entities.names import words_of
@@ -8,6 +9,7 @@ from assistant.engine.mentions.entities.partial_names import MOST_KEYS
 from assistant.engine.mentions.reader import Reader
 from assistant.engine.mentions.vocabulary import QUESTION_WORDS
 from assistant.engine.planning.clause import Clause
+from assistant.engine.planning.items import Item
 
 _MOST_WORDS = 6
 
@@ -33,9 +35,26 @@ def place_chosen(question: Question, answer: Clause, reader: Reader) -> int | No
         return index
     if len(question.options) == 1 and reader.agrees(answer.text):
         return 0
+    if named := _readings_named(question, answer):
+        return None if named[1:] else named[0]
     short = len(answer.items) <= _MOST_WORDS and not (answer.words or answer.of_kind("thing"))
     picked = _by_place(question.options, answer) if short else ()
     return question.options.index(picked[0]) if picked else None
+
+
+def _readings_named(question: Question, answer: Clause) -> list[int]:
+    """Those that hold the names in an answer with no verb, such as "it was PO-12"."""
+    nouns = [answer.tokens[k.start : k.end] for k in answer.keywords if k.group == "noun"]
+    loose = any(all(token not in noun for noun in nouns) for token in Item(answer, 0).loose)
+    edits = any(k.group == "edit" and k.name not in ("idle", "to") for k in answer.keywords)
+    if loose or edits or not answer.spans or not question.readings[1:]:
+        return []
+    held = ({*chain(*each.include.values())} for each in question.readings)
+    return [
+        at
+        for at, keys in enumerate(held)
+        if all(span.match != "near" and keys.intersection(span.keys) for span in answer.spans)
+    ]
 
 
 def chosen(question: Question, answer: Clause, reader: Reader) -> tuple[str, ...]:

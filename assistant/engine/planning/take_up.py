@@ -1,5 +1,9 @@
 """Reads "order all of that" and "only do the first two": the last advice, or a part of it."""
 
+from assistant.engine.memory.tiers import Focus
+
+from assistant.engine.core.algebra import Query
+from assistant.engine.domain.domain import Domain
 from assistant.engine.core.errors import InvalidPlan
 from assistant.engine.core.plan import Request, Step
 from assistant.engine.mentions.spans import positions
@@ -21,6 +25,18 @@ def verbs_in(message: Clause) -> set[str]:
         if not message.tokens[k.start].text.endswith("s")
         if not any(n.start <= k.start and k.end < n.end for n in nouns)
     }
+
+
+def advice_for(focus: Focus, message: Clause, domain: Domain) -> Request | None:
+    """A plain list has no quantities, so "order all of that" gets the advice for what it shows."""
+    last, shown = focus.request, tuple(focus.keys.get(message.main, ()))
+    if not isinstance(last, Query) or not shown[1:] or message.spans or focus.missed:
+        return None
+    for tool in domain.tools:
+        if any(taken_up(Request(tool=name), message) for name in verbs_in(message) & {*tool.stands_for}):
+            include = {name: keys for name, keys in last.include.items() if name in tool.filters}
+            return Request(tool=tool.name, include=include | {message.main: shown})
+    return None
 
 
 def taken_up(advice: Step | None, message: Clause) -> Request | None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from assistant.engine.core.algebra import Query
 from assistant.engine.core.plan import Json, Plan, Question, Request
 from assistant.engine.domain.naming import Naming
 from assistant.engine.domain.tools import Tool
@@ -35,6 +36,13 @@ def what_if(
     if (is_if := message.has("suppose.if")) and rest.has("question"):
         chances.update(asks(rest))
     ask = max(chances, key=chances.__getitem__)
+    if ask not in domain.tool:
+        able = (t.name for t in domain.tools if ask in t.stands_for and _arguments(t, found))
+        ask = next(able, ask)
+    if isinstance(last, Query) and not (last.exclude or last.where or rest.spans):
+        shown = {each.name for each in last.figures if each.kind == "measure"}
+        calls = (Request(tool=t.name, include=last.include) for t in domain.tools if shown & {*t.stands_for})
+        last = next(calls, last)
     takes_them = last and last.tool in domain.tool and _arguments(domain.tool[last.tool], found)
     if takes_them and not (rest.spans or rest.words or rest.unknown or rest.has("question.word")):
         ask = SAME  # Nothing else is asked.

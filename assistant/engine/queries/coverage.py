@@ -21,9 +21,7 @@ def require_rows(fact: Fact, context: ToolContext) -> None:
 
 
 def _not_imported(fact: Fact, context: ToolContext) -> Refusal:
-    """A template `gap.none.<fact>` overrides the general form."""
-    template = next(filter(context.words.has, (f"gap.none.{fact.name}", "gap.not_imported")))
-    return Refusal(context.say(template, fact=fact_label(fact, context)))
+    return Refusal(context.say("gap.not_imported", fact=fact_label(fact, context)))
 
 
 def covered_part(

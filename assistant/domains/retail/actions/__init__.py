@@ -22,7 +22,7 @@ _ADJUST = writing_tool(
     "adjust_stock",
     "Take a quantity off the stock or add it: any change that is not a count.",
     draft_adjustment,
-    filters=("product", "location"),
+    filters=("product", "location", "supplier"),
     takes=("quantity", "text", "lines"),
     needs=("product", "location", "quantity"),
     parameters=(REASON,),
@@ -30,11 +30,12 @@ _ADJUST = writing_tool(
 )
 _RECEIVE = writing_tool(
     "receive_order",
-    "Book in goods that have arrived, with or without a number. A quantity only for a part.",
+    "Book in goods that have arrived, with or without a number. A quantity only for a part. "
+    "With adds, -6 means 6 short.",
     draft_receipt,
     filters=("order", "transfer", "product", "location", "supplier"),
     roles=_ROUTE,
-    takes=("quantity", "lines"),
+    takes=("quantity", "adds", "lines"),
 )
 
 ACTIONS: tuple[Tool, ...] = (
@@ -103,6 +104,7 @@ ACTIONS: tuple[Tool, ...] = (
             f"set_{name}",
             f"The quantity is the new unit {name}.",
             partial(draft_money, field),
+            filters=("supplier",) if name == "cost" else (),
             takes=("lines",),
             needs=("product", "quantity"),
             amount="price",

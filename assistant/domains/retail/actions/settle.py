@@ -63,6 +63,9 @@ def _part(lines: list[Line], request: Request, context: ToolContext) -> float:
     if request.quantity is None:
         return outstanding
     check_one_shelf(lines, request, context)
+    if request.adds and request.quantity < 0:
+        short = units(request.but(quantity=-request.quantity), lines[0].sku, context)
+        request = request.but(quantity=outstanding - short, unit=None)
     quantity = units(request, lines[0].sku, context)
     if quantity > outstanding:
         raise Refusal(

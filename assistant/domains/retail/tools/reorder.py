@@ -276,6 +276,7 @@ REORDER = Tool(
     "to order, in whole cases, by supplier",
     reorder,
     filters=SHELF_FILTERS,
+    stands_for=("create_order",),
 )
 REORDER_REPORT = Report(
     "reorder",

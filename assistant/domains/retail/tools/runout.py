@@ -163,4 +163,5 @@ RUNOUT = Tool(
     filters=phrases.SHELF_FILTERS,
     takes=("limit",),
     period="future",
+    stands_for=("days_of_cover", "weeks_of_cover"),
 )
