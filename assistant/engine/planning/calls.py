@@ -159,7 +159,11 @@ def _with_quantity(request: Request, reading: Reading, tool: Tool) -> Request:
         unit = span.unit if span.unit in reading.clause.scanner.lexicon.own_units else None
         request = request.but(quantity=span.value, unit=unit)
         if "adds" in tool.takes:
-            sign = direction(span, reading.clause) if tool.amends else -is_lacking(span, reading.clause)
+            sign = (
+                direction(span, reading.clause)
+                if tool.amends
+                else -is_lacking(span, reading.clause)
+            )
             request = request.but(quantity=(sign or 1) * (span.value or 0), adds=bool(sign))
     return request
 

@@ -104,7 +104,8 @@ def fits_amount(tool: Tool, quantity: float | None, clause: Clause, domain: Doma
         for names in phrase
     )
     if tool.amount == "change":
-        return not (levels or several or (clause.has("level.counted") and not (reasons or clause.has("level.change", "level.either"))))
+        changes = reasons or clause.has("level.change", "level.either")
+        return not (levels or several or (clause.has("level.counted") and not changes))
     if tool.amount == "price":
         per_pack = clause.has(*(f"unit.{name}" for name in clause.scanner.lexicon.own_units))
         if per_pack or (several and levels != {quantity}):

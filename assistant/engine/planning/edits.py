@@ -27,7 +27,11 @@ def edited(message: Clause, focus: Focus, naming: Naming, ask: Callable[[], str]
     tool = domain.tool.get(last.tool) if last else None
     if not (isinstance(last, Request) and tool and "lines" in tool.takes) or focus.missed:
         return None
-    if last.lines and len(numbers := message.of_kind("number")) == 2 and message.spans[-1] in numbers:
+    if (
+        last.lines
+        and len(numbers := message.of_kind("number")) == 2
+        and message.spans[-1] in numbers
+    ):
         # In "the tea is 21, not 12" the old quantity says nothing.
         old = (k for k in message.keywords if k.tag == "link.retract" and k.end == numbers[1].start)
         message = next((message.part(0, k.start) for k in old), message)

@@ -1,11 +1,10 @@
 """Reads "order all of that" and "only do the first two": the last advice, or a part of it."""
 
-from assistant.engine.memory.tiers import Focus
-
 from assistant.engine.core.algebra import Query
-from assistant.engine.domain.domain import Domain
 from assistant.engine.core.errors import InvalidPlan
 from assistant.engine.core.plan import Request, Step
+from assistant.engine.domain.domain import Domain
+from assistant.engine.memory.tiers import Focus
 from assistant.engine.mentions.spans import positions
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.items import Item
@@ -33,7 +32,9 @@ def advice_for(focus: Focus, message: Clause, domain: Domain) -> Request | None:
     if not isinstance(last, Query) or not shown[1:] or message.spans or focus.missed:
         return None
     for tool in domain.tools:
-        if any(taken_up(Request(tool=name), message) for name in verbs_in(message) & {*tool.stands_for}):
+        if any(
+            taken_up(Request(tool=name), message) for name in verbs_in(message) & {*tool.stands_for}
+        ):
             include = {name: keys for name, keys in last.include.items() if name in tool.filters}
             return Request(tool=tool.name, include=include | {message.main: shown})
     return None

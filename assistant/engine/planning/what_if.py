@@ -41,7 +41,11 @@ def what_if(
         ask = next(able, ask)
     if isinstance(last, Query) and not (last.exclude or last.where or rest.spans):
         shown = {each.name for each in last.figures if each.kind == "measure"}
-        calls = (Request(tool=t.name, include=last.include) for t in domain.tools if shown & {*t.stands_for})
+        calls = (
+            Request(tool=t.name, include=last.include)
+            for t in domain.tools
+            if shown & {*t.stands_for}
+        )
         last = next(calls, last)
     takes_them = last and last.tool in domain.tool and _arguments(domain.tool[last.tool], found)
     if takes_them and not (rest.spans or rest.words or rest.unknown or rest.has("question.word")):

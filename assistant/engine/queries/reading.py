@@ -85,7 +85,10 @@ class Reading:
             for each in scans.each
             if each.done and each.fact.as_of is not None
         )
-        return [*list(others)[1:], *self.evaluator.timing.notes, *sorted(set(ages))[-1:]]
+        # A template `basis.<fact>` says what that fact's rows leave out.
+        bases = filter(self.context.words.has, sorted({f"basis.{s.fact.name}" for s in scans.each}))
+        timing = self.evaluator.timing.notes
+        return [*list(others)[1:], *timing, *sorted(set(ages))[-1:], *map(say, bases)]
 
     def _dates(self, column: Column) -> Iterator[tuple[str, str]]:
         figure, label = column.figure, self.phrases.label(column.figure)

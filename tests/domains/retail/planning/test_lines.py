@@ -50,6 +50,14 @@ def proposed(chat, *messages):
             "create_order: 4 T30 YRK, 6 T11 YRK",
         ),
         (["order 40, sorry, 60 harmonicas for Bath"], "create_order: 60 T33 BAT"),
+        (["KT-4410 arrived 4 short"], "receive_order: -4"),
+        (["KT-4410到了，木制小火车少了4个"], "receive_order: -4 T20"),
+        (["KT-4410订得太多，减到20"], "amend_order: 20"),
+        (["push KT-4410 back a week"], "amend_order: +7 day"),
+        (["put the harmonica price up to 6.5"], "set_price: 6.5 T33"),
+        (["adjust harmonicas at York 9", "it's a count"], "correct_count: 9 T33 YRK"),
+        (["return 2 harmonicas from York to Otter Works"], "adjust_stock: 2 T33 YRK"),
+        ([TWO, "the harmonicas are 12, not 20"], "create_order: 12 T33 BAT, 2 case T30 BAT"),
         ([TWO, "add 3 low loaders"], "create_order: 20 T33 BAT, 2 case T30 BAT, 3 T22 BAT"),
         ([TWO, "5 more harmonicas"], "create_order: 25 T33 BAT, 2 case T30 BAT"),
         ([TWO, "陀螺不要了，儿童口琴改成8个"], "create_order: 8 T33 BAT"),
@@ -88,10 +96,9 @@ def test_a_line_in_doubt_is_named_and_nothing_is_proposed(chat, messages, reason
 @pytest.mark.parametrize(
     "messages",
     [
-        ["KT-4410 arrived 4 short"],
+        ["only half of KT-4410 arrived"],
         ["order 4 wooden trains for York and cancel KT-4410"],
         ["order 4 wooden trains for York, and 9 as well"],
-        ["KT-4410到了，木制小火车少了4个"],
         ["do we have 20 harmonicas and 5 spinning tops at York"],
         ["what should we reorder?", "ok, move those"],
     ],
@@ -101,7 +108,9 @@ def test_what_could_be_another_change_is_not_proposed(chat, messages):
     assert chat.reply.status != "confirm", chat.reply.text
 
 
-@pytest.mark.parametrize("message", ["change that order to 120", "make it 120", "数量改成120"])
+@pytest.mark.parametrize(
+    "message", ["change that order to 120", "make it 120", "数量改成120", "sorry, I meant 120"]
+)
 def test_after_the_yes_a_new_quantity_amends_the_order(chat, message):
     found = proposed(chat, "order 10 green marbles for Corby Hub", "yes", message)
     assert found.startswith("amend_order: 120")
@@ -114,6 +123,43 @@ def test_advice_is_taken_up_whole(chat, message):
     tool, _, lines = proposed(chat, message).partition(": ")
     assert (tool, len(lines.split(", "))) == ("create_order", advised)
     assert advised > 1
+
+
+def test_a_short_delivery_receives_the_rest(chat):
+    chat("KT-4410 arrived 4 short")
+    assert "receive 26 units" in chat.reply.text
+
+
+def test_a_number_alone_picks_among_the_open_orders(chat):
+    for place in ("Bath", "York"):
+        chat(f"order 4 low loaders for {place}", "yes")
+    [number] = chat.runner.state(chat.thread)["focus"]["keys"]["order"]
+    found = proposed(chat, "the low loaders have arrived", f"it was {number}")
+    assert found == "receive_order: T22 YRK"
+
+
+def test_ordering_a_plain_list_gets_its_advice_first(chat):
+    [step] = chat("which products are running low?", "order all of that")
+    assert (step["tool"], chat.reply.status) == ("reorder", "answered")
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["days of cover for spinning tops at York if demand rises 50%"],
+        ["days of cover for spinning tops at York", "what if demand rises 50%"],
+    ],
+)
+def test_days_of_cover_under_an_assumption_are_projected(chat, messages):
+    [step] = chat(*messages)
+    assert (step["tool"], step["arguments"]) == ("runout", {"demand_change": 50})
+    assert step["include"] == {"product": ["T30"], "location": ["YRK"]}
+
+
+def test_no_loss_on_record_is_an_answer_that_says_what_it_covers(chat):
+    chat("how much shrinkage last month?")
+    assert chat.figure == 0
+    assert "Only adjustments made here count" in chat.reply.text
 
 
 def test_a_chat_model_writes_lines_and_never_copies_a_long_list(shop, monkeypatch):
