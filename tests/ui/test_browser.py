@@ -2,6 +2,7 @@
 
 import csv
 import re
+from concurrent.futures import Future
 
 import pytest
 from sqlalchemy import text
@@ -103,10 +104,18 @@ def test_a_name_is_completed_a_chip_corrects_the_reading_and_each_next_button_wo
     assert "Revenue a year before: " in week.inner_text()
 
 
-def test_an_offered_reading_is_a_button_that_runs_that_reading(shop, visit, monkeypatch):
+def test_an_offered_reading_runs_from_its_button_while_the_brief_is_still_on_its_way(
+    shop, visit, monkeypatch
+):
+    brief = Future()
+    monkeypatch.setattr("ui.briefs.Briefs.get", lambda *_: brief)
     monkeypatch.setattr("assistant.engine.planning.embedded.ANSWER", 2)  # It is never sure.
     user = visit(shop)
-    assert "Do you mean" in user.ask("How many Lychee Soda are at Suzhou?")
+    try:
+        user.sees(".brief").to_contain_text("Working it out")
+        assert "Do you mean" in user.ask("How many Lychee Soda are at Suzhou?")
+    finally:
+        brief.set_result(None)
     reading = user.button("What is the stock on hand for Lychee Soda at Suzhou?")
     assert user.answer_to(reading.click).startswith("36 ")
 
