@@ -11,6 +11,7 @@ from starlette.testclient import TestClient
 
 from assistant.cli import main
 from ui.access import COOKIE, FAILURE_SECONDS, MOST_FAILURES, SESSION_SECONDS, Access, TooManyTries
+from ui.briefs import Briefs
 from ui.chat import Chat
 from ui.data import Data
 from ui.memory import Memory
@@ -41,7 +42,7 @@ def client(library):
 @pytest.fixture
 def chat(library):
     with gr.Blocks(analytics_enabled=False):
-        return Chat(library.site, panel("sidebar"))
+        return Chat(library.site, panel("sidebar"), Briefs())
 
 
 def test_an_address_that_is_not_loopback_needs_logins():
