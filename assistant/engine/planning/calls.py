@@ -120,7 +120,9 @@ def _with_lines_picked(call: Request, start: Query) -> tuple[Request, Query]:
 
 def _period(reading: Reading, kept: Days, shape: Shape, today: date) -> Period | None:
     """A tool reads past days or coming ones. One that takes no period is about now."""
-    dates = dates_of(reading, kept, today, shape.looks_ahead)
+    clause = reading.clause
+    due = any(clause.follows("edit.deadline", span.start) for span in clause.of_kind("period"))
+    dates = dates_of(reading, kept, today, shape.looks_ahead or (due and "lines" in shape.takes))
     _need(not (dates.base or dates.days))
     if not isinstance(period := dates.period, Period):
         return None

@@ -52,6 +52,7 @@ def proposed(chat, *messages):
         (["order 40, sorry, 60 harmonicas for Bath"], "create_order: 60 T33 BAT"),
         (["让约克向巴斯调拨：\nT10 1\nT20 2"], "create_transfer: 1 T10 YRK>BAT, 2 T20 YRK>BAT"),
         (["巴斯向约克申请调拨2个陀螺"], "create_transfer: 2 T30 YRK>BAT"),
+        (["order 20 harmonicas for Bath by Friday"], "create_order: 20 T33 BAT"),
         (["KT-4410 arrived 4 short"], "receive_order: -4"),
         (["KT-4410到了，木制小火车少了4个"], "receive_order: -4 T20"),
         (["KT-4410订得太多，减到20"], "amend_order: 20"),
