@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from assistant.engine.mentions.lexicon import Keyword
 from assistant.engine.mentions.masking import Item, Word
 from assistant.engine.mentions.scanner import Scanner
 from assistant.engine.mentions.spans import Span, positions
-from assistant.engine.mentions.tokens import Token, as_typed, stretch_around
+from assistant.engine.mentions.tokens import Token, as_typed
 from assistant.engine.mentions.vocabulary import QUESTION_WORDS, unseen_words
 
 # How many little words may stand between a phrase such as "except" and what it applies to.
@@ -109,7 +109,20 @@ class Clause:
         return sorted(at for at in cuts - listed if 1 < at < count - 1)
 
     def has(self, *tags: str) -> bool:
-        return any(keyword.tag in tags or keyword.group in tags for keyword in self.keywords)
+        return not self._lists.isdisjoint(tags)
+
+    @cached_property
+    def _lists(self) -> set[str]:
+        return {name for keyword in self.keywords for name in (keyword.tag, keyword.group)}
+
+    @cached_property
+    def stretches(self) -> list[int]:
+        """For each token, and for the end, how many pauses come before it."""
+        return [*accumulate((token.is_pause for token in self.tokens), initial=0)]
+
+    @cached_property
+    def _asking(self) -> set[int]:
+        return {self.stretches[k.start] for k in self.keywords if k.tag in QUESTION_WORDS}
 
     def sole(self, group: str) -> str:
         """The one list of a group that the clause has words from, if there is just one."""
@@ -142,9 +155,7 @@ class Clause:
 
     def is_aside(self, at: int) -> bool:
         """Whether a token is in a preamble, and the question stands elsewhere."""
-        own = stretch_around(self.tokens, at)
-        asking = [k.start in own for k in self.keywords if k.tag in QUESTION_WORDS]
-        return bool(asking) and not any(asking)
+        return bool(self._asking) and self.stretches[at] not in self._asking
 
     def part(self, start: int, end: int) -> "Clause":
         spans = [

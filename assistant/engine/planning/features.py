@@ -4,13 +4,13 @@ Each phrase is seen at three levels: its words, its word list and its kind. "Tak
 term `revenue`, and also some figure. So what is learned of one measure holds for every other.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from assistant.engine.domain.domain import Domain
 from assistant.engine.mentions.masking import Item
-from assistant.engine.mentions.tokens import stretch_around
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.readings import SAME, is_about_data, kind_of
 
@@ -94,11 +94,12 @@ class Features:
         return found
 
     def of_mention(self, start: int, end: int) -> set[str]:
-        before = [each for each in reversed(self._phrases) if each.start < start]
-        after = [each for each in self._phrases if each.start >= end]
-        own = next((p for p in self._phrases if start <= p.start < end), Phrase(0, "|", "|", "|"))
+        first, last = (bisect_left(self._phrases, (at,)) for at in (start, end))
+        before = self._phrases[max(first - _MOST_PHRASES, 0) : first][::-1]
+        after = self._phrases[last : last + _MOST_PHRASES]
+        own = self._phrases[first] if first < last else Phrase(0, "|", "|", "|")
         found = {"bias", f"is {own.word}", f"is {own.tag}", f"is {own.kind}"}
-        stretch = stretch_around(self._clause.tokens, start)
+        stretches = self._clause.stretches
         found.add(f"{own.kind} aside {self._clause.is_aside(start)}")
         left, right = [*before[:4], *[_START] * 3], [*after[:4], *[_END] * 3]
         found.add(f"{own.kind} ranked {self._clause.has('rank')} {left[0].tag}")
@@ -111,11 +112,15 @@ class Features:
             found.update({f"{own.tag} {side} {near[0].word}", f"{own.tag} {side} {near[0].tag}"})
             found.update(f"{own.kind} {side}~ {p.word}" for p in near)
             found.update(f"{own.kind} {side}{at} {p.kind}" for at, p in enumerate(near[1:3]))
-            mentions = [each for each in all_of[:_MOST_PHRASES] if each.kind != each.word]
+            mentions = [each for each in all_of if each.kind != each.word]
             kinds = [each.kind for each in mentions]
             found.update(f"{own.kind} {side}m {' '.join(kinds[:n])}" for n in (1, 2))
             found.update(f"{own.kind} {side}* {kind}" for kind in kinds)
-            found.update(f"{own.kind} {side}s {p.kind}" for p in mentions if p.start in stretch)
+            found.update(
+                f"{own.kind} {side}s {p.kind}"
+                for p in mentions
+                if stretches[p.start] == stretches[start]
+            )
             found.update(f"{own.kind} {side}= again" for p in mentions if p.tag == own.tag)
         return found
 
