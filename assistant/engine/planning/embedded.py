@@ -290,7 +290,9 @@ class _Planning:
             return Plan(steps=(_UNSURE,), missed=True)
         # Unless a figure is likelier right than not, the scorer says whether to ask or to search.
         first = judged[0][1] if judged[0][0] > 1 / 2 and _looks_up(judged[0][1]) else candidates[0]
-        rivals = (pair for pair in judged if _looks_up(pair[1]) if _looks_up(first))
+        # Of several that would do, the scorer's choice is the plainest.
+        sure = sorted((p for p in judged if p[0] >= ANSWER), key=lambda p: -p[1].probability)
+        rivals = (pair for pair in (*sure, *judged) if _looks_up(pair[1]) if _looks_up(first))
         chance, best = next(rivals, None) or max(judged, key=lambda pair: pair[1].probability)
         if _declines(best) or _searches(best):
             # The documents say when they hold no answer, so they are tried before declining.

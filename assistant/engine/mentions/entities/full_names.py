@@ -35,10 +35,11 @@ def find_full_names(
                 found.append(_span(start, end, things[0].dimension, tuple(dict.fromkeys(keys))))
         if unknown := _unknown_code(tokens, start, indexes):
             found.append(unknown)
-    kept: list[Span] = []
+    kept, taken = list[Span](), set[int]()
     for span in sorted(found, key=lambda span: (span.start - span.end, not span.keys)):
-        if all(span.end <= other.start or other.end <= span.start for other in kept):
+        if taken.isdisjoint(range(span.start, span.end)):
             kept.append(span)
+            taken.update(range(span.start, span.end))
     return kept
 
 

@@ -10,6 +10,7 @@ from assistant.engine.mentions.entities.homophones import with_homophones
 from assistant.engine.mentions.entities.names import NameIndex
 from assistant.engine.mentions.entities.partial_names import Part, PartFinder
 from assistant.engine.mentions.entities.variants import Variants
+from assistant.engine.mentions.lexicon import Keyword
 from assistant.engine.mentions.masking import neighbour_features
 from assistant.engine.mentions.scanner import Scanner
 from assistant.engine.mentions.spans import Span, positions
@@ -23,6 +24,8 @@ _FOR_UNKNOWN_WORDS = 0.6
 _FOR_UNKNOWN_WORDS_ALONE = 0.25
 _FOR_WORDS_ASIDE = 0.97
 _SUGGESTIONS = 4
+# So many tokens on each side of a word tell whether it is a name.
+_NEAR = 60
 
 
 class Linker:
@@ -56,7 +59,11 @@ class Linker:
         kept = [span for span, least in doubted if self._belongs(span, sure) > least]
         spans = self._merged(sorted([*sure, *kept], key=lambda span: span.start))
         spans = self._variants.narrowed(spans)
-        spans = self._without_glosses([self._with_neighbours(span, spans) for span in spans])
+        modifiers = [
+            k for k in self._scanner.keywords(self._tokens, spans) if k.group == "modifier"
+        ]
+        taken = positions(spans)
+        spans = self._without_glosses([self._with_neighbours(s, taken, modifiers) for s in spans])
         spans = sorted(spans + self._unknown(spans), key=lambda span: span.start)
         return with_homophones(self._tokens, spans, self._index, self._main)
 
@@ -85,8 +92,11 @@ class Linker:
         return _FOR_UNKNOWN_WORDS_ALONE if unseen else _FOR_EVERYDAY_WORDS
 
     def _belongs(self, span: Span, others: Sequence[Span]) -> float:
-        items = self._scanner.items(self._tokens, [*others, span])
-        at = next(at for at, item in enumerate(items) if item.span is span)
+        start, end = max(span.start - _NEAR, 0), span.end + _NEAR
+        near = [each for each in (*others, span) if start <= each.start and each.end <= end]
+        near = [each.but(start=each.start - start, end=each.end - start) for each in near]
+        items = self._scanner.items(self._tokens[start:end], near)
+        at = next(at for at, item in enumerate(items) if item.span is near[-1])
         scores = self._neighbours.scores(neighbour_features(items, at, at + 1))
         return self._neighbours.probabilities(scores, "name").get("True", 0.0)
 
@@ -122,28 +132,25 @@ class Linker:
                 return False
             if span.end - span.start == 1 and span.start in counted:
                 return any(s.end < span.start for s in named)  # "Emma, how many copies?"
-            return span not in named and any(
+            return (span.dimension, len(span.keys)) != (self._main, 1) and any(
                 s.keys[0] in span.keys and s.end - s.start > span.end - span.start for s in named
             )
 
         return [span for span in spans if not is_gloss(span)]
 
-    def _with_neighbours(self, span: Span, spans: Sequence[Span]) -> Span:
+    def _with_neighbours(self, span: Span, taken: set[int], modifiers: Sequence[Keyword]) -> Span:
         """Red marbles are not the green ones that "marbles" alone would find."""
         if span.kind != "thing" or span.match == "size" or not span.keys:
             return span
         if span.dimension != self._main and span.match == "full":
             return span
-        taken, start, end = positions(spans), span.start, span.end
-        keywords = self._scanner.keywords(self._tokens, spans)
-        modifier = next((c for c in keywords if c.group == "modifier" and c.end == start), None)
+        start, end = span.start, span.end
+        modifier = next((each for each in modifiers if each.end == start), None)
         sized = any(token.value is not None for token in self._tokens[start:end])
         modifier = None if sized else modifier
         if modifier and not self._ends_a_word(start - 1):
             start = modifier.start
-        for keyword in (
-            keyword for keyword in keywords if keyword.group == "modifier" and not sized
-        ):
+        for keyword in () if sized else modifiers:
             # "Marbles in red", 弹珠红色的.
             after_in = keyword.start == end + 1 and self._tokens[end].text == "in"
             closes = keyword.end == len(self._tokens) or self._tokens[keyword.end].is_mark
@@ -234,26 +241,26 @@ class Linker:
                 found.append(span)
             elif (
                 odd
-                and self._belongs(span, spans) > self._least_for_unknown(places, spans)
+                and self._belongs(span, spans) > self._least_for_unknown(places, keywords, named)
                 and self._vocabulary.may_be_noun(self._tokens, span.start, span.end)
             ):
                 found.append(self._with_suggestions(span, positions(spans)))
         return found
 
-    def _least_for_unknown(self, places: Sequence[int], spans: Sequence[Span]) -> float:
-        named = any(span.dimension == self._main for span in spans)
+    def _least_for_unknown(
+        self, places: Sequence[int], keywords: Sequence[Keyword], named: bool
+    ) -> float:
         if all(self._ordinary[at] for at in places):
             exclaimed = len(stretch_around(self._tokens, places[0])) == 1 < len(self._tokens)
             return _FOR_WORDS_ASIDE if exclaimed else _FOR_EVERYDAY_WORDS
         if self._vocabulary.is_proper_name(self._tokens, places[0], places[-1] + 1):
             return _FOR_ONE_RARE_WORD
-        if self._is_an_aside(places[0], spans, named):
+        if self._is_an_aside(places[0], keywords, named):
             return _FOR_WORDS_ASIDE
         return _FOR_UNKNOWN_WORDS if named else _FOR_UNKNOWN_WORDS_ALONE
 
-    def _is_an_aside(self, at: int, spans: Sequence[Span], named: bool) -> bool:
+    def _is_an_aside(self, at: int, keywords: Sequence[Keyword], named: bool) -> bool:
         """Whether a word is in a preamble, and the question has a subject without it."""
-        keywords = self._scanner.keywords(self._tokens, spans)
         own = stretch_around(self._tokens, at)
         asking = [c.start in own for c in keywords if c.tag in QUESTION_WORDS]
         listing = any(c.group == "noun" and c.start not in own for c in keywords)

@@ -62,10 +62,11 @@ class PartFinder:
         blocked = positions(spans) - positions(names)
         runs = [run for start in range(len(self._tokens)) for run in self._runs(start, blocked)]
         parts: list[Part] = []
+        name_at, taken = {at: span for span in names for at in positions([span])}, set[int]()
         for run in sorted(runs, key=lambda run: (-run.telling, -len(run.places))):
-            extent = set(range(run.places[0], run.places[-1] + 1))
-            touched = [span for span in names if extent & positions([span])]
-            if extent & positions(part.span for part in parts) or not self._extends(run, touched):
+            extent = range(run.places[0], run.places[-1] + 1)
+            touched = list(dict.fromkeys(name_at[at] for at in extent if at in name_at))
+            if not taken.isdisjoint(extent) or not self._extends(run, touched):
                 continue
             entries = self._fitting(
                 run, in_a_row=bool(touched) and touched[0].dimension != self._main
@@ -73,6 +74,7 @@ class PartFinder:
             if entries:
                 whole = bool(self._wholly(entries, run.places))
                 parts.append(Part(self._span(run, entries), run, whole))
+                taken |= positions([parts[-1].span])
         return sorted(parts, key=lambda part: part.span.start)
 
     def is_measurement(self, at: int) -> bool:

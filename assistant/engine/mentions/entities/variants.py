@@ -56,10 +56,10 @@ class Variants:
         spans = list(spans)
         for span in sorted(spans, key=lambda each: (each.match == "size", each.start - each.end)):
             several = self._is_loose(span) and 1 < len(span.keys) <= _MOST_VARIANTS
-            if several and span.match == "part" and span in spans:
+            if several and span.match == "part" and any(span is each for each in spans):
                 blocked = positions(each for each in spans if not self._is_loose(each))
                 grown = self._grown(self._grown(span, 1, blocked), -1, blocked)
-                spans = [each for each in spans if not positions([each]) & positions([grown])]
+                spans = [s for s in spans if s.end <= grown.start or grown.end <= s.start]
                 spans.append(grown)
         return sorted(spans, key=lambda span: span.start)
 

@@ -59,6 +59,10 @@ def check_leftovers(query: Query, parts: Parts) -> None:
         )
         need(not implied or query.include or parts.reading.follows)
 
+    # "Which fell" does not list them all.
+    if clause.sole("moved") and clause.has("wants.rows") and "change" in kinds and query.by:
+        need(tests or query.rank or clause.has("operator.each", "question.amount"))
+
     # Nor is a difference one of the figures that it lies between.
     meanings = {meaning for word in clause.words for meaning in word.meanings}
     if "operator.difference" in said and kinds <= {"measure", "field"} and not tests:
