@@ -24,6 +24,8 @@ NAME_LIKE_LISTS = (
     *("edit", "take_up"),
 )
 _LONGEST_WORD = 4
+# So many characters on each side settle a Chinese word's part of speech.
+_CONTEXT = 40
 # A past tense, an adverb, a superlative, a drawn-out cry, or too short to say.
 _NOT_A_NOUN = re.compile(r"[^e]ed$|[^l]ly$|...est$|(.)\1\1|^[a-z]{1,2}$")
 # jieba's tags for nouns, abbreviations, distinguishing words and words that it does not know.
@@ -108,7 +110,9 @@ class KnownWords:
         """Whether some words that no list has could be a name at all, by their part of speech."""
         if not all(token.is_chinese for token in tokens[start:end]):
             return not all(_NOT_A_NOUN.search(token.text) for token in tokens[start:end])
-        nouns = _chinese_words(tokens)
+        skipped = max(start - _CONTEXT, 0)
+        nouns = _chinese_words(tokens[skipped : end + _CONTEXT])
+        start, end = start - skipped, end - skipped
         if end - start == 1:
             return range(start, end) in nouns
         return any(noun.start < end and start < noun.stop for noun in nouns)
@@ -122,7 +126,8 @@ class KnownWords:
         ):
             return True
         if token.is_chinese:
-            return any(at in noun for noun in _chinese_words(tokens, ("ns",)))
+            near = tokens[max(at - _CONTEXT, 0) : end + _CONTEXT]
+            return any(min(at, _CONTEXT) in noun for noun in _chinese_words(near, ("ns",)))
         opening = at == 0 or tokens[at - 1].is_mark
         return token.raw[-2:] in ("'s", "’s") or (token.raw.istitle() and not opening)
 

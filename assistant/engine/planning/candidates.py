@@ -199,9 +199,10 @@ class Ranker:
         # A preposition settles a role, since stock sent the wrong way is a costly mistake.
         able = [role for role, of in self._domain.roles.items() if of == span.dimension]
         wanted = self._domain.tool[ask].roles if ask in self._domain.tool else ()
-        asking = (k.start for k in self._clause.keywords if k.tag == "toward.asking")
+        keywords = self._clause.keywords if wanted else ()
+        asking = (k.start for k in keywords if k.tag == "toward.asking")
         toward = "from" if span.end in asking else "to"
-        for k in self._clause.keywords:
+        for k in keywords:
             role = k.name if k.group == "role" else toward if k.tag == "toward.word" else None
             if role and k.end == span.start and role in able and role in wanted:
                 return {role: 1, "old": chances.get("old", 0)}

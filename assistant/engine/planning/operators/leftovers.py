@@ -12,6 +12,8 @@ from assistant.engine.core.algebra import (
     Query,
     Test,
 )
+from assistant.engine.core.dates import MONTHS_IN, containing
+from assistant.engine.core.values import Period
 from assistant.engine.planning.operators.parts import Parts, need
 from assistant.engine.queries.declarations import TIME_GRAINS
 from assistant.engine.queries.outline import inside, rows_of, type_of
@@ -58,6 +60,11 @@ def check_leftovers(query: Query, parts: Parts) -> None:
             (field.record, field.name)
         )
         need(not implied or query.include or parts.reading.follows)
+
+    # Nobody wants a few days' figure "by month", unless they say so.
+    for role, name, at in parts.reading.words:
+        if (role, at) == ("by", -1) and name in MONTHS_IN and isinstance(query.period, Period):
+            need(containing(query.period.start, name).end < query.period.end)
 
     # "Which fell" does not list them all.
     if clause.sole("moved") and clause.has("wants.rows") and "change" in kinds and query.by:
