@@ -11,6 +11,7 @@ from tests.domains.retail.planning.conftest import shop  # noqa: F401
 # The thread in which a button is pressed, by its topic. Other buttons stand alone.
 BEFORE = {
     "revenue": "revenue last month",
+    "units": "units sold last month",
     "copies": "How many copies of Treasure Island are there?",
     "on_shelf": "How many copies of Treasure Island are on the shelf?",
     "loans": "How many loans were there last month?",
@@ -68,10 +69,11 @@ def test_each_next_question_asks_for_what_it_is_named_after(runner, language):
     domain, naming = runner.services.domain, runner.services.naming(language)
     names = {slot: naming.name(*key) for slot, key in NAMES.items() if key[0] in domain.dimension}
     buttons = {}
-    for template in (each for each in domain.templates if each.startswith("next.")):
+    # The buttons that take up all the advice carry their step, and are tested in tests/ui.
+    for template in (t for t in domain.templates if t.startswith("next.") and t[-4:] != ".all"):
         topic, name = template.removesuffix(".take").split(".")[1:]
-        question = naming.words.say(template, quantity=5, **names)
-        buttons[BEFORE.get(topic), question] = MEANS.get(name, name)
+        question = naming.words.say(template, quantity=5, here="", **names)
+        buttons[BEFORE.get(topic), question] = MEANS.get(name, name).removeprefix("run_")
     assert len(buttons) > 5
     turns = {messages: send(runner, *messages) for messages in buttons}
     asked = {messages: asked_for(turn) for messages, turn in turns.items()}

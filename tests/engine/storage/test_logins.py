@@ -89,6 +89,6 @@ def test_the_first_manager_takes_over_the_owners_conversations(runner):
     for name, role in (("front", "staff"), ("office", "manager"), ("deputy", "manager")):
         users("add", name, "--role", role, "--password-stdin", typed="first secret\n")
     assert [turn.user for turn in runner.transcript.read("t")] == ["office"]
-    assert [turn.thread for turn in runner.transcript.threads("office")] == ["t"]
+    assert [turn.thread for turn, _ in runner.transcript.threads("office")] == ["t"]
     counts = [len(runner.memories.list(name)) for name in ("local", "front", "office", "deputy")]
     assert counts == [1, 0, 1, 0]
