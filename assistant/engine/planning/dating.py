@@ -41,6 +41,9 @@ def dates_of(reading: Reading, kept: Days, today: date, ahead: bool) -> Dates:
         if within and clause.follows("exclude.before", inner.start):
             raise InvalidPlan("days cannot be left out of a period")
     spans, days = _parts_of_week(reading, spans, kept)
+    alone = len(days.get("weekpart", ())) == 1 and not clause.has("link.list", "exclude")
+    if alone and "weekpart" in reading.names("by") and not _compares(reading):
+        raise InvalidPlan("one part of the week is a filter, and no breakdown")
     asked = [
         span
         for span in spans

@@ -23,6 +23,7 @@ ENGLISH_AND_CHINESE = pytest.mark.parametrize("language", [0, 1], ids=["en", "zh
         ("how many products are out of stock in Bath|巴斯有多少个商品缺货", 1),
         ("revenue in February vs January|2月销售额比1月增长了多少", 6.89),
         ("revenue on weekends in February|2月周末的销售额", 240),
+        ("units sold on weekdays in February|2月工作日的销量", 282),
     ],
 )
 def test_the_reply_leads_with_the_figure_that_was_asked_for(chat, wordings, language, figure):
