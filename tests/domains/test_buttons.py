@@ -69,7 +69,7 @@ def test_each_next_question_asks_for_what_it_is_named_after(runner, language):
     domain, naming = runner.services.domain, runner.services.naming(language)
     names = {slot: naming.name(*key) for slot, key in NAMES.items() if key[0] in domain.dimension}
     buttons = {}
-    # The buttons that take up all the advice carry their step, and are tested in tests/ui.
+    # The buttons that take up all the advice carry their step, so no planner reads them.
     for template in (t for t in domain.templates if t.startswith("next.") and t[-4:] != ".all"):
         topic, name = template.removesuffix(".take").split(".")[1:]
         question = naming.words.say(template, quantity=5, here="", **names)

@@ -14,6 +14,8 @@ Row = tuple[Collection[str], Mapping[str, str]]
 _BATCH, _RATE, _DAMPING = 64, 0.15, 2
 # A small set is passed over more often, so that every set gets about this many steps.
 _STEPS, _LEAST_EPOCHS, _MOST_EPOCHS = 3000, 4, 15
+# The steps between two of the weights that are averaged.
+_EVERY = 25
 # Weights under this many steps of `STEP` change no answer, and are most of the file.
 _LEAST_KEPT = 2
 
@@ -45,19 +47,29 @@ def fit(rows: Sequence[Row]) -> Linear:
     random = np.random.default_rng(0)
     weights = np.zeros((len(features), len(column)), dtype=np.float32)
     squares = np.full_like(weights, _DAMPING)
-    for _ in range(np.clip(_STEPS * _BATCH // len(rows), _LEAST_EPOCHS, _MOST_EPOCHS)):
-        for batch in np.array_split(random.permutation(len(rows)), 1 + len(rows) // _BATCH):
-            part = matrix[batch]
-            used, indices = np.unique(part.indices, return_inverse=True)
-            part = csr_matrix((part.data, indices, part.indptr), shape=(len(batch), len(used)))
-            scores = part @ weights[used]
-            odds = np.exp(scores - np.maximum.reduceat(scores, starts, axis=1)[:, head_of])
-            chances = odds / np.add.reduceat(odds, starts, axis=1)[:, head_of]
-            gradient = part.T @ ((chances - wanted[batch]) * taught[batch])
-            squares[used] = summed = squares[used] + gradient * gradient
-            weights[used] -= _RATE * gradient / np.sqrt(summed)
+    epochs = np.clip(_STEPS * _BATCH // len(rows), _LEAST_EPOCHS, _MOST_EPOCHS)
+    batches = [
+        batch
+        for _ in range(epochs + 1)
+        for batch in np.array_split(random.permutation(len(rows)), 1 + len(rows) // _BATCH)
+    ]
+    # The weights are averaged over the last two passes, so that the order of the rows matters less.
+    averaged = set(range(len(batches) - 1, len(batches) * (epochs - 1) // (epochs + 1), -_EVERY))
+    mean = np.zeros_like(weights)
+    for at, batch in enumerate(batches):
+        part = matrix[batch]
+        used, indices = np.unique(part.indices, return_inverse=True)
+        part = csr_matrix((part.data, indices, part.indptr), shape=(len(batch), len(used)))
+        scores = part @ weights[used]
+        odds = np.exp(scores - np.maximum.reduceat(scores, starts, axis=1)[:, head_of])
+        chances = odds / np.add.reduceat(odds, starts, axis=1)[:, head_of]
+        gradient = part.T @ ((chances - wanted[batch]) * taught[batch])
+        squares[used] = summed = squares[used] + gradient * gradient
+        weights[used] -= _RATE * gradient / np.sqrt(summed)
+        if at in averaged:
+            mean += weights
 
-    whole = np.rint(weights / STEP).clip(-127, 127).astype(np.int8)
+    whole = np.rint(mean / (len(averaged) * STEP)).clip(-127, 127).astype(np.int8)
     whole[abs(whole) < _LEAST_KEPT] = 0
     live = whole.any(axis=1)
     sparse = csr_matrix(whole[live])
