@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from assistant.bootstrap import load_domain
+from assistant.domains import shipped_domains
 from assistant.engine.core.shipped import shipped
 from assistant.engine.planning import training, weights
 from assistant.settings import load_settings
@@ -13,14 +14,14 @@ from assistant.settings import load_settings
 SHIPPED = sorted(shipped("data").glob(f"*/{weights.FILE}"))
 
 
-@pytest.mark.parametrize("name", ["retail", "library"])
+@pytest.mark.parametrize("name", shipped_domains())
 def test_the_shipped_weights_match_their_sources(name):
     domain = load_domain(load_settings({"domain": name}))
     assert weights.read(domain.data / weights.FILE, weights.sources_digest(domain)) is not None
 
 
 def test_the_shipped_weights_are_small_and_hold_no_pickle():
-    assert [path.parent.name for path in SHIPPED] == ["library", "retail"]
+    assert [path.parent.name for path in SHIPPED] == shipped_domains()
     assert sum(path.stat().st_size for path in SHIPPED) < 5_000_000
     for path in SHIPPED:
         with np.load(path, allow_pickle=False) as file:
