@@ -74,7 +74,13 @@ class Scanner:
             for keyword in keywords
             if keyword.group == "compare" and not (pushed and tokens[keyword.start].text == "back")
         ]
-        spans += find_thresholds(tokens, keywords, positions(spans))
+        limits = find_thresholds(tokens, keywords, positions(spans))
+        if any(limit.upper is not None for limit in limits):
+            # "Between 1 and 14 May" is no range of amounts.
+            found = self._periods.find(tokens, positions(spans), today)
+            dates = positions(span for span in found if span.unit == "dates")
+            limits = [limit for limit in limits if limit.end - 1 not in dates]
+        spans += limits
         spans += self._periods.find(tokens, positions(spans), today)
         spans += find_ordinals(tokens, self.keywords(tokens, spans))
         here = (

@@ -114,7 +114,8 @@ def fits_amount(tool: Tool, quantity: float | None, clause: Clause, domain: Doma
         return quantity in levels or not several
     either = clause.has("level.either") and not clause.has("level.setting", "level.counted")
     signed = any((s.value or 0) < 0 or clause.tokens[s.start - 1].text == "+" for s in numbers)
-    return not (numbers and (clause.has("level.change") or reasons or either or signed))
+    apart = any(_is_apart(span, clause) for span in numbers)
+    return not (numbers and (clause.has("level.change") or reasons or either or signed or apart))
 
 
 def is_lacking(number: Span, clause: Clause) -> bool:
@@ -126,6 +127,14 @@ def is_lacking(number: Span, clause: Clause) -> bool:
         0 <= at - number.end <= 2 and at in stretch for at in after
     )
     return beside and clause.of_kind("number", "threshold") == [number]
+
+
+def _is_apart(number: Span, clause: Clause) -> bool:
+    """True of "it is 8 out", but not of "8 out back"."""
+    stop = stretch_around(clause.tokens, number.start).stop
+    return any(
+        k.tag == "level.apart" and (k.start, k.end) == (number.end, stop) for k in clause.keywords
+    )
 
 
 def _is_level(number: Span, clause: Clause) -> bool:

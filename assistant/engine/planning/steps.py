@@ -171,7 +171,8 @@ def _only_widens(span: Span, reading: Reading) -> bool:
     added = clause.follows("also.before", span.start)
     joined = clause.follows("link.list", span.start) and span in reading.having("thing", NONE)
     replaced = whole and clause.follows("link.instead", span.start)
-    return alone and (replaced or (listed and joined) or ((listed or whole) and added))
+    asked = clause.family(span.dimension) == reading.ask
+    return alone and (replaced or (listed and joined) or ((listed or whole or asked) and added))
 
 
 def _is_in_an_unknown_name(span: Span, clause: Clause) -> bool:

@@ -19,6 +19,7 @@ from assistant.engine.core.algebra import (
 )
 from assistant.engine.core.values import Period
 from assistant.engine.mentions.spans import Span
+from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.operators.parts import (
     Parts,
     need,
@@ -45,6 +46,7 @@ def tested(query: Query, parts: Parts) -> Query:
             figure = parts.figure(name, query)
             new.append((at, Compare(left=figure, op="=" if role == "none" else ">", right=0)))
         elif role in ("above", "below"):
+            need(_side_of_mean(reading.clause) in (None, role))
             figure = parts.figure(name, query)
             query, right = _benchmark(figure, query, parts)
             means = (
@@ -282,3 +284,15 @@ def _benchmark(figure: Figure, query: Query, parts: Parts) -> tuple[Query, Figur
 
 def _unique(tests: list[Test]) -> list[Test]:
     return [test for at, test in enumerate(tests) if test not in tests[:at]]
+
+
+def _side_of_mean(clause: Clause) -> str | None:
+    """The side that a word after the average names, as in 平均线以上."""
+    means = [k.end for k in clause.keywords if k.tag == "operator.mean"]
+    sides = {
+        "above" if k.name.startswith(">") else "below"
+        for k in clause.keywords
+        if k.group == "after_number" and clause.tokens[k.start].is_chinese
+        if any(0 <= k.start - end < 3 for end in means)
+    }
+    return sides.pop() if len(sides) == 1 and not clause.has("negation") else None

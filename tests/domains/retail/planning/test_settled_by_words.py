@@ -63,3 +63,24 @@ def test_saturdays_and_sundays_of_a_month(chat):
 def test_what_cannot_be_said_gets_no_figure(chat, message):
     chat(message)
     assert chat.reply.status in ("clarify", "declined")
+
+
+def test_between_two_days_of_a_month_is_a_period(chat):
+    (step,) = chat("revenue between 1 and 14 February")
+    assert (step["period"]["end"], chat.figure) == ("2031-02-14", 2988)
+
+
+@pytest.mark.parametrize(("side", "op"), [("以上", ">"), ("以下", "<")])
+def test_the_word_after_the_average_gives_the_side(chat, side, op):
+    (step,) = chat(f"哪些门店上个月的销售额在平均线{side}")
+    assert step["where"][0]["op"] == op
+
+
+def test_including_widens_a_list_and_does_not_narrow_it(chat):
+    chat("list the locations including warehouses")
+    assert len(chat.rows) == 4
+
+
+def test_a_figure_that_is_out_by_an_amount_is_not_set_to_it(chat):
+    chat("Correct the Bath harmonica stock, it's 8 out")
+    assert chat.reply.status == "clarify"
