@@ -42,6 +42,8 @@ def read_question(text: str, analyzer: Analyzer, context: str = "") -> Question:
     own = analyzer.terms(text)
     if analyzer.is_question(text) and sum(not term.minor for term in own) > 2:
         context = ""
+    if analyzer.lacking(text):
+        context = ""  # "And without a card?" The earlier words would only find the general rule.
     asked = analyzer.terms(asking) or own
     terms = tuple(dict.fromkeys([*asked, *own, *analyzer.terms(context)]))[:_MOST_TERMS]
     return Question(

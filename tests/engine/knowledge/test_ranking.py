@@ -93,3 +93,11 @@ def test_a_special_case_is_quoted_only_when_it_is_asked_about(ask, question, quo
 )
 def test_a_question_about_something_lacking_finds_the_rule_for_its_lack(ask, question):
     assert ask(question, {"desk.md": DESK}) == [("desk.md", "Without a card")]
+
+
+def test_a_follow_up_about_something_lacking_leaves_the_rule_that_it_follows(open_base, folder):
+    (folder / "desk.md").write_text(DESK, encoding="utf-8")
+    (base := open_base()).add([folder])
+    before = "what's the penalty for an overdue book a day, and are children exempt?"
+    answer = base.answer("and without a card?", Deadline(30), before)
+    assert [each.section for each in answer.quoted] == ["Without a card"]
