@@ -20,6 +20,7 @@ class Chat:
         self.thread = uuid.uuid4().hex
 
     def say(self, message, *answers):
+        self.runner.background.wait()  # Or the last turn's summary could take this turn's answer.
         self.server.will(*answers)
         self.last = self.runner.run(message, self.thread, self.runner.new_turn(self.user))
         return self.last.reply

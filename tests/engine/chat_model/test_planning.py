@@ -139,7 +139,8 @@ def test_old_results_are_cleared_except_in_the_baseline(open_chat):
         chat = open_chat(baseline=baseline)
         for _ in range(6 if baseline else 2):
             chat.say("Moby Dick copies by branch", copies("B01", by=["branch"]))
-        assert prompt_of(chat.server.requests[-1]).count("Central | 6") == (5 if baseline else 0)
+        plans = [request for request in chat.server.requests if "tools" in request]
+        assert prompt_of(plans[-1]).count("Central | 6") == (5 if baseline else 0)
 
 
 def test_a_model_remembers_only_the_users_own_words_and_sees_them_when_they_bear(chat):
