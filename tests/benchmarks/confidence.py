@@ -26,7 +26,7 @@ from assistant.engine.core.shipped import shipped
 from assistant.engine.core.wording import CJK
 from assistant.engine.memory.tools import MEMORY_TOOLS
 from assistant.engine.planning.confidence import FILE, Confidence, described
-from assistant.engine.planning.embedded import ANSWER
+from assistant.engine.planning.deciding import ANSWER
 from tests.sets.judge import load, set_names
 from tests.sets.playing import opened
 

@@ -109,7 +109,7 @@ def test_an_offered_reading_runs_from_its_button_while_the_brief_is_still_on_its
 ):
     brief = Future()
     monkeypatch.setattr("ui.briefs.Briefs.get", lambda *_: brief)
-    monkeypatch.setattr("assistant.engine.planning.embedded.ANSWER", 2)  # It is never sure.
+    monkeypatch.setattr("assistant.engine.planning.deciding.ANSWER", 2)  # It is never sure.
     user = visit(shop)
     try:
         user.sees(".brief").to_contain_text("Working it out")

@@ -55,12 +55,11 @@ def edited(message: Clause, focus: Focus, naming: Naming, ask: Callable[[], str]
         return None
     if not (whole.amounts or message.has("edit.drop", "edit.swap", "cue.only", *_ADDING)):
         return None
-    if focus.made and tool.amount == "change" and message.has("edit.set") and asked == SAME:
-        return Plan(question=Question(text=naming.words.say("lines.made")))
-    alone = tool.amount and not (last.lines or message.has("edit.also"))
-    if focus.made and tool.amount == "change" and message.has("edit.set") and not whole.names:
+    resets = message.has("edit.set") and (asked == SAME or not whole.names)
+    if focus.made and tool.amount == "change" and resets:
         # "Make it 3" after the yes must not take off 3 more.
         return Plan(question=Question(text=naming.words.say("lines.made")))
+    alone = tool.amount and not (last.lines or message.has("edit.also"))
     if alone or with_choices(last, tool, message) != last:
         return None  # "Add 3" and "3 more are broken" may each be a change of their own.
     editor = _Editor(message, last, tool, naming)

@@ -1,10 +1,10 @@
-"""The embedded planner: ranks a message's readings, then answers, offers a choice or declines."""
+"""The embedded planner: cuts a message into questions, and ranks the readings of each."""
 
 import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from math import isclose, prod
+from math import prod
 
 from assistant.engine.core.algebra import Query
 from assistant.engine.core.plan import (
@@ -29,6 +29,7 @@ from assistant.engine.planning.candidates import Candidate, Ranker
 from assistant.engine.planning.choices import as_count, gives_choice, without_false_names
 from assistant.engine.planning.clause import Clause
 from assistant.engine.planning.confidence import Confidence
+from assistant.engine.planning.deciding import SMALL_TALK, UNSURE, decided
 from assistant.engine.planning.edits import edited
 from assistant.engine.planning.lists import listing_of
 from assistant.engine.planning.planner import Conversation
@@ -38,14 +39,7 @@ from assistant.engine.planning.steps import Builder
 from assistant.engine.planning.take_up import advice_for, taken_up, verbs_in
 from assistant.engine.planning.what_if import what_if
 
-# A reading is answered, or offered, from this probability of being right. docs/planner.md says how
-# the two were chosen.
-ANSWER, OFFER = 0.7, 0.1
-# A change with no rival is previewed sooner, since the preview itself asks whether it was meant.
-_PREVIEW = 0.45
-_MOST_OFFERED, _MOST_CUTS, _MOST_PLACES = 3, 3, 12
-_UNSURE = Request(tool=SAY, text="unsure")
-_SMALL_TALK = ("say.greeting", "say.help", "say.thanks")
+_MOST_CUTS, _MOST_PLACES = 3, 12
 
 # Each clause's candidates, likeliest first.
 Ranking = list[list[Candidate]]
@@ -60,7 +54,7 @@ class EmbeddedPlanner:
 
     def plan(self, conversation: Conversation, turn: Turn) -> Plan:
         if conversation.rejected:
-            return Plan(steps=(_UNSURE,))  # Never try again with another meaning.
+            return Plan(steps=(UNSURE,))  # Never try again with another meaning.
         naming = Naming(self.domain, conversation.catalogue, conversation.words)
         planning, focus = _Planning(self, conversation, naming, turn), conversation.focus
         message = self.clause(conversation.message, conversation.spans)
@@ -114,7 +108,7 @@ class _Planning:
         _, ranking = self._ranked(message, message, focus, ask, 0 if ask else MAX_STEPS)
         plans = [self._decided(candidates, focus) for candidates in ranking]
         if unsettled := next(
-            (plan for plan in plans if plan.question or plan.steps == (_UNSURE,)), None
+            (plan for plan in plans if plan.question or plan.steps == (UNSURE,)), None
         ):
             return unsettled
         if (
@@ -122,7 +116,7 @@ class _Planning:
             and not message.has("unrecorded")
             and any(p.missed or p.doubtful for p in plans)
         ):
-            return Plan(steps=(_UNSURE,), missed=True)  # The cut may be what was wrong.
+            return Plan(steps=(UNSURE,), missed=True)  # The cut may be what was wrong.
         steps = [step for plan in plans for step in plan.steps]
         for at, (earlier, step) in enumerate(pairwise(steps)):
             # In "which sold best, and who supplies it?" the second waits for the first one's rows.
@@ -139,9 +133,7 @@ class _Planning:
         """The plan for a message that supposes something, which is applied or asked about."""
 
         def asks(clause: Clause) -> dict[str, float]:
-            return (
-                {ask: 1} if ask else Ranker(clause, self.planner.weights, self.planner.domain).asks
-            )
+            return {ask: 1} if ask else self._asks(clause)
 
         def plan(rest: Clause, ask: str) -> Plan:
             return self._decided(self._ranked(rest, message, focus, ask, 0)[1][0], focus)
@@ -152,7 +144,7 @@ class _Planning:
         """The plan for an edit of a proposal's lines, or for a change with several."""
 
         def ask_of(clause: Clause) -> str:
-            asks = Ranker(clause, self.planner.weights, self.planner.domain).asks
+            asks = self._asks(clause)
             return max(asks, key=asks.__getitem__)
 
         listing = listing_of(message)
@@ -213,7 +205,7 @@ class _Planning:
         ) is not clause:
             # A question on policy may hold any word, so doubtful names are also read as words.
             as_words = Ranker(plain, planner.weights, planner.domain)
-            if max(as_words.asks, key=as_words.asks.__getitem__) in _SMALL_TALK and not any(
+            if max(as_words.asks, key=as_words.asks.__getitem__) in SMALL_TALK and not any(
                 span.keys for span in clause.spans
             ):
                 ranker = as_words  # A greeting is no unknown name.
@@ -265,11 +257,7 @@ class _Planning:
         dated = positions(remark.of_kind("period"))
         if dated and all(at in dated or token.is_mark for at, token in enumerate(remark.tokens)):
             return 0, []  # "Sales, next week".
-        asks = Ranker(
-            remark.with_spans(remark.of_kind("period", "number")),
-            self.planner.weights,
-            self.planner.domain,
-        ).asks
+        asks = self._asks(remark.with_spans(remark.of_kind("period", "number")))
         chance, ranking = self._ranked(rest, message, focus, "", most - 1)
         if not ranking[0] or (not ranking[1:] and not is_about_data(ranking[0][0].reading.ask)):
             return 0, []
@@ -278,54 +266,15 @@ class _Planning:
         if tool and numbered and (tool.amount or "adds" in tool.takes):
             return 0, []  # "And the cost to 3" is no remark.
         story = [DOCUMENTS, "say.no_data"] * (not remark.has("question", "term", "unrecorded"))
-        idle = (REMARK, "say.off_topic", *_SMALL_TALK, *story)
+        idle = (REMARK, "say.off_topic", *SMALL_TALK, *story)
         return chance * sum(asks.get(ask, 0) for ask in idle), ranking
 
     def _decided(self, candidates: list[Candidate], focus: Focus) -> Plan:
-        """Answer the best reading, offer the likely ones, or decline."""
         judged = self.planner.confidence.ranked(candidates, focus, self.planner.domain)
-        shown = [[round(chance, 3), each.outcome.stored()] for chance, each in judged]
-        self.turn.log("readings", readings=shown[:_MOST_OFFERED])
-        if not judged:
-            return Plan(steps=(_UNSURE,), missed=True)
-        # Unless a figure is likelier right than not, the scorer says whether to ask or to search.
-        first = judged[0][1] if judged[0][0] > 1 / 2 and _looks_up(judged[0][1]) else candidates[0]
-        # Of several that would do, the scorer's choice is the plainest.
-        sure = sorted((p for p in judged if p[0] >= ANSWER), key=lambda p: -p[1].probability)
-        rivals = (pair for pair in (*sure, *judged) if _looks_up(pair[1]) if _looks_up(first))
-        chance, best = next(rivals, None) or max(judged, key=lambda pair: pair[1].probability)
-        if _declines(best) or _searches(best):
-            # The documents say when they hold no answer, so they are tried before declining.
-            search = next((each.outcome for each in candidates if _searches(each)), best.outcome)
-            assert isinstance(search, Request) and isinstance(best.outcome, Request)
-            otherwise = best.outcome.text if _declines(best) else ""
-            if search.tool != DOCUMENTS or (best.reading.clause.of_kind("period") and otherwise):
-                return Plan(steps=(best.outcome,), missed=True)
-            return Plan(
-                steps=(search,), doubtful=bool(otherwise) or chance < OFFER, otherwise=otherwise
-            )
-        if isinstance(best.outcome, Question):
-            return Plan(question=best.outcome, missed=best.outcome.draft is None)
-        if best.reading.ask in _SMALL_TALK:
-            return Plan(steps=(best.outcome,))
-        # Where no example teaches the words, one that two tables share can give a dead heat.
-        tied = any(isclose(best.probability, e.probability) for e in candidates if e is not best)
-        if chance >= ANSWER and not tied and not (self.unconfirmed and best.reading.ask == SAME):
-            return Plan(steps=(best.outcome,))
-        likely = (
-            each.outcome
-            for chance, each in judged
-            if chance >= OFFER and is_about_data(each.reading.ask)
-        )
-        steps = [each for each in likely if not isinstance(each, Question)]
-        if not steps:
-            return Plan(steps=(_UNSURE,), missed=True)
-        tool = self.planner.domain.tool.get(best.reading.ask)
-        if tool and tool.writes and chance >= _PREVIEW and steps == [best.outcome]:
-            return Plan(steps=(best.outcome,))
-        return Plan(
-            question=questions.about_readings(steps[:_MOST_OFFERED], self.naming), missed=True
-        )
+        return decided(judged, candidates, self.naming, self.unconfirmed, self.turn)
+
+    def _asks(self, clause: Clause) -> dict[str, float]:
+        return Ranker(clause, self.planner.weights, self.planner.domain).asks
 
 
 def _single_subject(focus: Focus) -> Step | None:
@@ -334,22 +283,6 @@ def _single_subject(focus: Focus) -> Step | None:
     plain = all(isinstance(s, Query) and not (s.by or s.rank or s.where) for s in steps[:1])
     alike = all(s.include and s.include == steps[0].include for s in steps)
     return steps[0] if steps and plain and alike else None
-
-
-def _looks_up(candidate: Candidate) -> bool:
-    return not isinstance(candidate.outcome, Question) and candidate.outcome.tool not in (
-        SAY,
-        DOCUMENTS,
-    )
-
-
-def _searches(candidate: Candidate) -> bool:
-    return isinstance(candidate.outcome, Request) and candidate.outcome.tool == DOCUMENTS
-
-
-def _declines(candidate: Candidate) -> bool:
-    says = isinstance(candidate.outcome, Request) and candidate.outcome.tool == SAY
-    return says and candidate.reading.ask not in _SMALL_TALK
 
 
 def _is_a_question(candidate: Candidate, domain: Domain) -> bool:

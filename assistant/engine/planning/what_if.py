@@ -14,6 +14,7 @@ from assistant.engine.mentions.tokens import as_typed
 from assistant.engine.planning import questions
 from assistant.engine.planning.assumptions import Assumption, find_assumptions, without
 from assistant.engine.planning.clause import Clause
+from assistant.engine.planning.items import shifted
 from assistant.engine.planning.readings import SAME, is_about_data
 from assistant.engine.planning.subjects import keys_of
 
@@ -139,15 +140,12 @@ def _with_figure(question: Question | None, answer: Clause) -> Clause | None:
     first, *others = answer.tokens
     spans = [Span.model_validate(span) for span in question.spans]
 
-    def moved(span: Span, by: int) -> Span:
-        return span.but(start=span.start + by, end=span.end + by)
-
     return replace(
         answer,
         tokens=[*tokens[:at], replace(first, gap=" "), *others, *tokens[at:]],
         spans=[
             *(span for span in spans if span.start < at),
-            *(moved(span, at) for span in answer.spans),
-            *(moved(span, len(answer.tokens)) for span in spans if span.start >= at),
+            *(shifted(span, at) for span in answer.spans),
+            *(shifted(span, len(answer.tokens)) for span in spans if span.start >= at),
         ],
     )

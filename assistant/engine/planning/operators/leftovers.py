@@ -63,8 +63,11 @@ def check_leftovers(query: Query, parts: Parts) -> None:
 
     # Nobody wants a few days' figure "by month", unless they say so.
     for role, name, at in parts.reading.words:
-        if (role, at) == ("by", -1) and name in MONTHS_IN and isinstance(query.period, Period):
-            need(containing(query.period.start, name).end < query.period.end)
+        if (role, at) == ("by", -1) and name in MONTHS_IN:
+            if parts.dates.said and isinstance(parts.dates.period, Period):
+                need(parts.dates.period.days > 31 * MONTHS_IN[name])
+            elif isinstance(query.period, Period):
+                need(containing(query.period.start, name).end < query.period.end)
 
     # "Which fell" does not list them all.
     if clause.sole("moved") and clause.has("wants.rows") and "change" in kinds and query.by:

@@ -15,8 +15,6 @@ from assistant.engine.core.algebra import (
     Query,
     Rank,
 )
-from assistant.engine.core.dates import MONTHS_IN
-from assistant.engine.core.values import Period
 from assistant.engine.planning.operators.parts import (
     Parts,
     judges_rows,
@@ -44,10 +42,6 @@ def grouped(query: Query, parts: Parts) -> Query:
     kept = {name: keys for name, keys in days.items() if name not in by or name == "weekday"}
     named = keys_of(reading.having("thing", NONE))
     need(all(len(named.get(name, ())) != 1 for name in by))
-    if parts.dates.said and isinstance(days_asked := parts.dates.period, Period):
-        # With no grain named, a trend over three weeks is not by month.
-        unsaid = (name for role, name, at in reading.words if role == "by" and at < 0)
-        need(all(days_asked.days > 31 * MONTHS_IN.get(name, 0) for name in unsaid))
     single = any(len(named.get(name, ())) == 1 for name in query.by)
     if reading.names("within") and not reading.names("by"):
         by += [name for name in rows_of(query, parts.domain) if name not in by]

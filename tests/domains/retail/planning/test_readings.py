@@ -2,7 +2,7 @@
 
 import pytest
 
-from assistant.engine.planning import embedded
+from assistant.engine.planning import deciding
 
 MESSAGE = "wooden trains sold last month"
 
@@ -10,7 +10,7 @@ MESSAGE = "wooden trains sold last month"
 @pytest.fixture(autouse=True)
 def _never_sure(monkeypatch):
     """So that the tests do not depend on which messages the weights happen to doubt."""
-    monkeypatch.setattr(embedded, "ANSWER", 1.1)
+    monkeypatch.setattr(deciding, "ANSWER", 1.1)
 
 
 def test_a_reading_is_offered_as_a_whole_question_and_not_run(chat):
